@@ -1,0 +1,1 @@
+"""One pydantic model per study. Imports no numerics."""

@@ -1,0 +1,1 @@
+"""Estimators and certificates. They see observations, never the truth."""

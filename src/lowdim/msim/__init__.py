@@ -1,0 +1,1 @@
+"""The multiscale single-index model, its population theory and its learners."""

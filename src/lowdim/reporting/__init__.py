@@ -1,0 +1,1 @@
+"""Figures, tables, LaTeX macros and the claims ledger, from datasets alone."""

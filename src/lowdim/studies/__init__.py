@@ -1,0 +1,1 @@
+"""The experiments: datasets in, a dataset out."""

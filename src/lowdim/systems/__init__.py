@@ -1,0 +1,1 @@
+"""What makes points: shapes with exact references, flows, KS fields and digits."""
