@@ -1,0 +1,86 @@
+"""Shrinkage of principal components towards the mean: a linear denoiser, measured, not proved.
+
+With noise variance τ², a component of known variance λ is best scaled by 1 - τ²/λ (Wiener).
+Sample eigenvalues overstate λ and sample axes are tilted, so the factors here are those of the
+spiked covariance model, which tend to Wiener's as the number of points grows.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lowdim.geometry.moments import Array, PrincipalAxes, as_points
+
+# A move is cut back once noise alone would exceed its length with probability under exp(-7).
+MOVE_LEVEL = 7.0
+
+
+def kept_shares(variances: Array, noise_variance: float, aspect: float, in_sample: bool) -> Array:
+    """The factor for each sample principal component; `aspect` is γ, features over points.
+
+    A signal variance ℓτ² shows as the eigenvalue (1 + ℓ)(1 + γ/ℓ)τ², along an axis whose squared
+    cosine with the true one is c² = (ℓ² - γ)/(ℓ² + γℓ). The least-squares factor is ℓc²/(1 + ℓc²)
+    for a fresh point, and (ℓ² - γ)/((1 + ℓ)(ℓ + γ)) for a point of the sample itself. Both vanish
+    at the Marchenko-Pastur edge (1 + √γ)²τ², under which a component looks like pure noise.
+    """
+    excess = np.maximum(variances / noise_variance - 1 - aspect, 2 * np.sqrt(aspect))
+    root = np.sqrt((excess - 2 * np.sqrt(aspect)) * (excess + 2 * np.sqrt(aspect)))
+    signal = (excess + root) / 2
+    aligned = root * signal / (signal + aspect)  # ℓc², since ℓ² - γ = ℓ · root
+    return aligned / (1 + (signal if in_sample else aligned))
+
+
+def limit_moves(moves: Array, removed: Array, noise_variance: float) -> Array:
+    """Shorten the (m, q) `moves` that are too long to be the removal of noise.
+
+    `removed` holds the share w_j taken off each component. If the model fits, the squared move
+    is τ² Σ w_j χ²₁, which the Laurent-Massart inequality bounds. A longer move means that the
+    point is unlike the pilot, so it is scaled by bound/length², and an outlier stays where it is.
+    """
+    spread = np.sqrt(MOVE_LEVEL * np.square(removed).sum(axis=-1))
+    bound = noise_variance * (removed.sum(axis=-1) + 2 * spread + 2 * MOVE_LEVEL)
+    return moves * (bound / np.maximum(np.einsum("ij,ij->i", moves, moves), bound))[:, None]
+
+
+def check_noise_sd(noise_sd: float) -> None:
+    if not 0 <= noise_sd < np.inf:
+        raise ValueError(f"noise_sd must be finite, and zero or positive; got {noise_sd}.")
+
+
+@dataclass(frozen=True)
+class Shrinkage:
+    """The map x -> mean + axes diag(kept) axesᵀ (x - mean), with over-long moves cut back."""
+
+    mean: Array  # (q,)
+    axes: Array  # (q, s): the components that stand above the noise
+    kept: Array  # (s,)
+    noise_variance: float
+
+    def apply(self, queries: ArrayLike) -> Array:
+        """Denoise (m, q) points."""
+        queries = as_points(queries, "queries", len(self.mean))
+        if self.noise_variance == 0:
+            return queries.copy()
+        centred = queries - self.mean
+        moves = (centred @ self.axes * self.kept) @ self.axes.T - centred
+        removed = np.ones(len(self.mean))
+        removed[: len(self.kept)] -= self.kept
+        return queries + limit_moves(moves, removed, self.noise_variance)
+
+
+def fit_shrinkage(pilot: PrincipalAxes, noise_sd: float, *, in_sample: bool = False) -> Shrinkage:
+    """Fit the global shrinkage from `principal_axes(points)` or `Moments.principal_axes()`.
+
+    `noise_sd` is τ, per coordinate, of the pilot's points and of the queries alike: σ/√k for
+    means of k views. Set `in_sample` if the points to denoise are the pilot's own.
+    """
+    check_noise_sd(noise_sd)
+    if pilot.count < 2:
+        raise ValueError(f"Denoising needs a pilot of at least two points; got {pilot.count}.")
+    variances = pilot.variances[: pilot.axes.shape[1]] * pilot.count / (pilot.count - 1)
+    kept = np.ones_like(variances)
+    if noise_sd > 0:
+        kept = kept_shares(variances, noise_sd**2, len(pilot.mean) / (pilot.count - 1), in_sample)
+    signal = np.count_nonzero(kept)
+    return Shrinkage(pilot.mean, pilot.axes[:, :signal], kept[:signal], noise_sd**2)
