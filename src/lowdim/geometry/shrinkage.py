@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lowdim.geometry.moments import Array, PrincipalAxes, as_points
+from lowdim.geometry.spectra import TIE_TOLERANCE
 
 # A move is cut back once noise alone would exceed its length with probability under exp(-7).
 MOVE_LEVEL = 7.0
@@ -31,21 +32,29 @@ def kept_shares(variances: Array, noise_variance: float, aspect: float, in_sampl
     return aligned / (1 + (signal if in_sample else aligned))
 
 
-def limit_moves(moves: Array, removed: Array, noise_variance: float) -> Array:
-    """Shorten the (m, q) `moves` that are too long to be the removal of noise.
+def move_limits(moves: Array, removed: ArrayLike, noise_variance: float) -> Array:
+    """Factors (m,) that shorten those of the (m, q) `moves` too long to be the removal of noise.
 
-    `removed` holds the share w_j taken off each component. If the model fits, the squared move
-    is τ² Σ w_j χ²₁, which the Laurent-Massart inequality bounds. A longer move means that the
-    point is unlike the pilot, so it is scaled by bound/length², and an outlier stays where it is.
+    `removed` is Σ w_j, for a share w_j taken off each component. If the model fits, the squared
+    move is τ² Σ w_j χ²₁, which the Laurent-Massart inequality bounds. A longer move means that the
+    point is unlike the model, so it is scaled by bound/length², and an outlier stays where it is.
     """
-    spread = np.sqrt(MOVE_LEVEL * np.square(removed).sum(axis=-1))
-    bound = noise_variance * (removed.sum(axis=-1) + 2 * spread + 2 * MOVE_LEVEL)
-    return moves * (bound / np.maximum(np.einsum("ij,ij->i", moves, moves), bound))[:, None]
+    removed = np.asarray(removed)
+    bound = noise_variance * (removed + 2 * np.sqrt(MOVE_LEVEL * removed) + 2 * MOVE_LEVEL)
+    return bound / np.maximum(np.einsum("ij,ij->i", moves, moves), bound)
 
 
-def check_noise_sd(noise_sd: float) -> None:
-    if not 0 <= noise_sd < np.inf:
-        raise ValueError(f"noise_sd must be finite, and zero or positive; got {noise_sd}.")
+def _own_degrees(variances: Array, kept: Array, count: int, ambient: int) -> float:
+    """The divergence, per point, of a shrinkage of the sample that gave its axes.
+
+    The axes turn with each point, which adds the divided differences of λ·kept to the sum of the
+    factors. The derivative of each factor in its own eigenvalue, of order 1/n, is left out.
+    """
+    shrunk, gaps = variances * kept, np.subtract.outer(variances, variances)
+    distinct = np.abs(gaps) > TIE_TOLERANCE * variances
+    slopes = np.tile(kept, (len(kept), 1))
+    np.divide(np.subtract.outer(shrunk, shrunk), gaps, out=slopes, where=distinct)
+    return float(ambient + slopes.sum() + abs(count - 1 - ambient) * kept.sum()) / count
 
 
 @dataclass(frozen=True)
@@ -56,17 +65,22 @@ class Shrinkage:
     axes: Array  # (q, s): the components that stand above the noise
     kept: Array  # (s,)
     noise_variance: float
+    removed: float  # q less the map's divergence: how many coordinates' worth of noise it removes
+
+    def moves(self, queries: ArrayLike) -> tuple[Array, Array]:
+        """The moves of (m, q) points, and Stein's estimates of the changes in squared error."""
+        centred = as_points(queries, "queries", len(self.mean)) - self.mean
+        if self.noise_variance == 0:
+            return np.zeros_like(centred), np.zeros(len(centred))
+        moves = (centred @ self.axes * self.kept) @ self.axes.T - centred
+        limits = move_limits(moves, self.removed, self.noise_variance)
+        moves *= limits[:, None]
+        gain = 2 * self.noise_variance * self.removed * limits
+        return moves, np.einsum("ij,ij->i", moves, moves) - gain
 
     def apply(self, queries: ArrayLike) -> Array:
         """Denoise (m, q) points."""
-        queries = as_points(queries, "queries", len(self.mean))
-        if self.noise_variance == 0:
-            return queries.copy()
-        centred = queries - self.mean
-        moves = (centred @ self.axes * self.kept) @ self.axes.T - centred
-        removed = np.ones(len(self.mean))
-        removed[: len(self.kept)] -= self.kept
-        return queries + limit_moves(moves, removed, self.noise_variance)
+        return queries + self.moves(queries)[0]
 
 
 def fit_shrinkage(pilot: PrincipalAxes, noise_sd: float, *, in_sample: bool = False) -> Shrinkage:
@@ -75,12 +89,16 @@ def fit_shrinkage(pilot: PrincipalAxes, noise_sd: float, *, in_sample: bool = Fa
     `noise_sd` is τ, per coordinate, of the pilot's points and of the queries alike: σ/√k for
     means of k views. Set `in_sample` if the points to denoise are the pilot's own.
     """
-    check_noise_sd(noise_sd)
-    if pilot.count < 2:
-        raise ValueError(f"Denoising needs a pilot of at least two points; got {pilot.count}.")
-    variances = pilot.variances[: pilot.axes.shape[1]] * pilot.count / (pilot.count - 1)
+    if not 0 <= noise_sd < np.inf:
+        raise ValueError(f"noise_sd must be finite, and zero or positive; got {noise_sd}.")
+    count, ambient = pilot.count, len(pilot.mean)
+    if count < 2:
+        raise ValueError(f"Denoising needs a pilot of at least two points; got {count}.")
+    variances = pilot.variances[: count - 1] * count / (count - 1)
     kept = np.ones_like(variances)
     if noise_sd > 0:
-        kept = kept_shares(variances, noise_sd**2, len(pilot.mean) / (pilot.count - 1), in_sample)
-    signal = np.count_nonzero(kept)
-    return Shrinkage(pilot.mean, pilot.axes[:, :signal], kept[:signal], noise_sd**2)
+        kept = kept_shares(variances, noise_sd**2, ambient / (count - 1), in_sample)
+    signal = min(np.count_nonzero(kept), pilot.axes.shape[1])
+    degrees = _own_degrees(variances, kept, count, ambient) if in_sample else kept.sum()
+    removed = max(ambient - float(degrees), 0)
+    return Shrinkage(pilot.mean, pilot.axes[:, :signal], kept[:signal], noise_sd**2, removed)
