@@ -1,0 +1,35 @@
+"""From one seed to the manuscript. docs/workflow.md says how to run it."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: "config/config.yaml"
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/rules/common.smk"
+
+
+for _area in ["ks", "projection", "dimension", "residual", "energy", "msim", "datasets"]:
+    if Path(f"workflow/rules/{_area}.smk").exists():
+
+        include: f"workflow/rules/{_area}.smk"
+
+
+include: "workflow/rules/manuscript.smk"
+include: "workflow/rules/stages.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        outputs([pdf, ledger, *(job for study in selected for job in study.products)]),
+
+
+onstart:
+    with user_errors():
+        freshness.lock()

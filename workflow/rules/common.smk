@@ -1,0 +1,74 @@
+# What every rule file uses: the checked `settings`, the `plan` and a few helpers.
+import csv
+import os
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from snakemake.common.configfile import load_configfile
+from snakemake.settings.types import DeploymentMethod
+from snakemake.utils import update_config
+
+# Jobs run this checkout's code, on this interpreter unless conda gives them another.
+sys.path.insert(0, str(Path("src").resolve()))
+os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), os.getenv("PATH", "")]))
+
+from lowdim.config.run import ConfigError, departures, validate
+from lowdim.pipeline.errors import PipelineError
+from lowdim.pipeline.fingerprint import summary
+from lowdim.pipeline.freshness import Freshness
+from lowdim.pipeline.jobs import SourceFile
+from lowdim.pipeline.plan import Plan, ancestry
+
+CONDA_ENVIRONMENT = "workflow/envs/lowdim.yaml"
+
+
+@contextmanager
+def user_errors():
+    """Stop with the message alone: a traceback would bury it."""
+    try:
+        yield
+    except (ConfigError, PipelineError) as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+def outputs(jobs):
+    return [str(job.output) for job in jobs]
+
+
+def inputs(job):
+    """A job's inputs; see lowdim.pipeline.freshness. A cluster node is told what to run."""
+    with user_errors():
+        triggers = freshness.triggers(job) if workflow.is_main_process else []
+    return triggers + [ancient(path) for path in outputs(job.parents) if path not in triggers]
+
+
+def with_parts(raw):
+    merged = load_configfile("config/config.yaml")
+    for part in sorted(Path("config/parts").glob("*.yaml")):
+        update_config(merged, load_configfile(part))
+    if any(Path(f).name == "quick.yaml" for f in workflow.overwrite_configfiles) and raw:
+        for part in sorted(Path("config/quick-parts").glob("*.yaml")):
+            update_config(merged, load_configfile(part))
+    update_config(merged, raw)
+    return merged
+
+
+with user_errors():
+    settings = validate(with_parts(config))
+    paper = validate(with_parts({}))
+
+published = [
+    row
+    for part in sorted(Path("reference/parts").glob("*.csv"))
+    for row in csv.DictReader(part.open(encoding="utf-8", newline=""), restval="")
+]
+uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+plan = Plan(
+    root=Path("results", settings.name),
+    seed=settings.seed,
+    published=published,
+    environment=SourceFile(CONDA_ENVIRONMENT).sha256 if uses_conda else "",
+)
+freshness = Freshness(plan.root)
