@@ -27,9 +27,14 @@ include: "workflow/rules/stages.smk"
 rule all:
     default_target: True
     input:
-        outputs([pdf, ledger, *(job for study in selected for job in study.products)]),
+        outputs([pdf, ledger, ledger_page, manifest, *all_products]),
+
+
+rule figures:
+    input:
+        outputs(all_figures.values()),
 
 
 onstart:
     with user_errors():
-        freshness.lock()
+        freshness.start()

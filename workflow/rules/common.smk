@@ -18,7 +18,7 @@ from lowdim.pipeline.errors import PipelineError
 from lowdim.pipeline.fingerprint import summary
 from lowdim.pipeline.freshness import Freshness
 from lowdim.pipeline.jobs import SourceFile
-from lowdim.pipeline.plan import Plan, ancestry
+from lowdim.pipeline.plan import Plan, describe
 
 CONDA_ENVIRONMENT = "workflow/envs/lowdim.yaml"
 
@@ -29,8 +29,15 @@ def user_errors():
     try:
         yield
     except (ConfigError, PipelineError) as error:
-        print(f"error: {error}", file=sys.stderr, flush=True)
-        os._exit(1)
+        stop(str(error))
+    except OSError as error:
+        where = error.filename or Path("results")
+        stop(f"Cannot use {where}: {error.strerror}. Check its disk and rights, and run again.")
+
+
+def stop(message):
+    print(f"error: {message}", file=sys.stderr, flush=True)
+    os._exit(1)  # Snakemake wraps any exception, SystemExit too, in a traceback
 
 
 def outputs(jobs):
@@ -42,6 +49,18 @@ def inputs(job):
     with user_errors():
         triggers = freshness.triggers(job) if workflow.is_main_process else []
     return triggers + [ancient(path) for path in outputs(job.parents) if path not in triggers]
+
+
+def shown(spec):
+    """A rule's output, flagged for `snakemake --report` if the rule has a category."""
+    if not spec.category:
+        return spec.pattern()
+    return report(
+        spec.pattern(),
+        caption="../report/caption.rst",
+        category=spec.category,
+        labels={"name": "{job}", "format": spec.suffix[1:]},
+    )
 
 
 def with_parts(raw):

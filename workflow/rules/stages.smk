@@ -20,7 +20,7 @@ for spec in plan.rules.values():
             input:
                 lambda wildcards, spec=spec: inputs(spec.jobs[wildcards.job]),
             output:
-                spec.pattern(),
+                shown(spec),
             log:
                 f"{plan.root}/logs/{spec.name}/{{job}}.log",
             benchmark:
@@ -32,13 +32,17 @@ for spec in plan.rules.values():
                 mem_mb=lambda wildcards, attempt, spec=spec: spec.mem_mb * attempt,
                 runtime=lambda wildcards, attempt, spec=spec: spec.minutes * attempt,
             params:
-                order=lambda wildcards, spec=spec: spec.jobs[wildcards.job].order(),
+                # The order holds the job's slice of the config and its code's fingerprint.
+                order=lambda wildcards, spec=spec: str(spec.jobs[wildcards.job].order_file),
+                key=lambda wildcards, spec=spec: spec.jobs[wildcards.job].key,
+                caption=lambda wildcards, spec=spec: summary(spec.jobs[wildcards.job].entry),
             conda:
                 "../envs/lowdim.yaml"
             shell:
                 "PYTHONPATH=src PYTHONHASHSEED=0 SOURCE_DATE_EPOCH=0 FORCE_SOURCE_DATE=1"
                 " DASK_SCHEDULER=synchronous NUMBA_NUM_THREADS={threads}"
-                " python -m lowdim.pipeline.runner {params.order:q} 2>&1 | tee {log:q}"
+                " python -m lowdim.pipeline.runner {params.order:q} {params.key}"
+                " 2>&1 | tee {log:q}"
 
 
 for study in plan.studies.values():

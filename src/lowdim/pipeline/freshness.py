@@ -57,8 +57,11 @@ class Freshness:
             store.read(job.output, dask=False).close()  # refuse to overwrite what is not ours
         return intact and receipt is not None and receipt.key == job.key
 
-    def lock(self) -> None:
-        """Take the results folder for this run. The system frees it when the process dies."""
+    def start(self) -> None:
+        """Take the results folder, clear a killed run's leftovers, and write the jobs' orders.
+
+        The system frees the lock when this process dies, so none is ever left behind.
+        """
         self.state.mkdir(parents=True, exist_ok=True)
         self._lock = (self.state / "lock").open("w")
         try:
@@ -69,3 +72,6 @@ class Freshness:
             ) from None
         for leftover in self.root.rglob(f"{PARTIAL}*"):
             leftover.unlink(missing_ok=True)
+        for job in self._outdated:  # the fresh ones too, since a user may force them
+            job.order_file.parent.mkdir(parents=True, exist_ok=True)
+            job.order_file.write_text(job.order())

@@ -41,6 +41,17 @@ class Job:
     seed: int | None = None
     environment: str = ""
 
+    @property
+    def name(self) -> str:
+        """The output's path within the results folder."""
+        return str(self.output.relative_to(self.root))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The arguments that are not other jobs' outputs, as plain JSON values."""
+        own = {name: value for name, value in self.arguments.items() if not any(_jobs_in(value))}
+        return _encode(own, paths=False)
+
     @cached_property
     def parents(self) -> list["Job"]:
         return list(dict.fromkeys(_jobs_in(self.arguments)))
@@ -61,6 +72,10 @@ class Job:
             "environment": self.environment,
             "arguments": _encode(self.arguments, paths=True),
         }
+
+    @property
+    def order_file(self) -> Path:
+        return self.root / ".state" / "orders" / f"{self.name}.json"
 
     def order(self) -> str:
         """Everything that the runner needs, as JSON."""
@@ -94,10 +109,11 @@ def _jobs_in(value: Any) -> Iterator[Job]:
 def _encode(value: Any, *, paths: bool) -> Any:
     """Arguments as JSON values. Mappings become sorted, so their order never matters."""
     if isinstance(value, Job):
-        where = str(value.output.relative_to(value.root))
-        return {"$job": value.key, "rule": value.rule, "path": where} if paths else value.key
+        return {"$job": value.key, "rule": value.rule, "path": value.name} if paths else value.key
     if isinstance(value, SourceFile):
-        return {"$file": value.sha256, "path": str(value.path) if paths else Path(value.path).name}
+        if paths:
+            return {"$file": value.sha256, "path": str(value.path)}
+        return {"name": Path(value.path).name, "sha256": value.sha256}
     if isinstance(value, BaseModel):
         return _encode(value.model_dump(mode="json"), paths=paths)
     if isinstance(value, dict):

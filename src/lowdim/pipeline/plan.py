@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lowdim.pipeline.errors import PipelineError
+from lowdim.pipeline.fingerprint import fingerprint
 from lowdim.pipeline.jobs import Job
 
 
@@ -23,6 +24,7 @@ class Rule:
     mem_mb: int = 500
     minutes: int = 5
     local: bool = False
+    category: str = ""  # where `snakemake --report` shows the outputs, if at all
     jobs: dict[str, Job] = field(default_factory=dict, repr=False)
 
     def job(self, /, *labels: str | int | float, **arguments: Any) -> Job:
@@ -98,7 +100,13 @@ class Plan:
         self.studies: dict[str, Study] = {}
         self.seeds = self.rule("seeds", "pipeline.seeds:table", folder="seeds", local=True)
         self.figures = self.rule(
-            "figure", "", folder="figures", suffix=".pdf", mem_mb=700, local=True
+            "figure",
+            "",
+            folder="figures",
+            suffix=".pdf",
+            mem_mb=700,
+            local=True,
+            category="Figures",
         )
         self.reports = self.rule("tabulate", "", folder="reports", suffix=".json", local=True)
 
@@ -120,16 +128,25 @@ class Plan:
         return [study for name, study in self.studies.items() if name in wanted]
 
 
-def ancestry(targets: Iterable[Job]) -> list[Job]:
-    """The targets and all that they need, each once, parents first."""
-    found: dict[Job, None] = {}
+def describe(targets: Iterable[Job]) -> dict[str, Any]:
+    """How the targets and all that they need are made, by output, parents first."""
+    found: dict[str, Any] = {}
 
     def visit(job: Job) -> None:
-        if job not in found:
+        if job.name not in found:
             for parent in job.parents:
                 visit(parent)
-            found[job] = None
+            found[job.name] = {
+                "rule": job.rule,
+                "stage": job.entry,
+                "key": job.key,
+                "code": job.provenance["code"],
+                "files": fingerprint(job.entry).files,
+                "libraries": job.provenance["libraries"],
+                "inputs": [parent.name for parent in job.parents],
+                "parameters": job.parameters,
+            }
 
     for target in targets:
         visit(target)
-    return list(found)
+    return found

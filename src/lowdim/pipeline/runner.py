@@ -1,4 +1,4 @@
-"""Runs one job: ``python -m lowdim.pipeline.runner ORDER``, the order being `Job.order`.
+"""Runs one job: ``python -m lowdim.pipeline.runner ORDER KEY``, with a file of `Job.order`.
 
 A stage is a typed function. The runner opens its inputs, checks its parameters against its
 annotations, calls it, and stores what it returns: a dataset, a figure, or an object with a
@@ -27,7 +27,9 @@ from lowdim.pipeline.fingerprint import bytes_digest, fingerprint, library_versi
 FULL_DISK_BYTES = 2**20
 
 
-def run(order: dict[str, Any]) -> None:
+def run(order: dict[str, Any], key: str) -> None:
+    if order["provenance"]["key"] != key:
+        raise PipelineError("The config or the code changed during the run. Run again.")
     root, output, provenance = Path(order["root"]), Path(order["output"]), order["provenance"]
     module, name = provenance["stage"].split(":")
     gc.disable()  # imports make many objects and no garbage
@@ -43,11 +45,11 @@ def run(order: dict[str, Any]) -> None:
     opener = partial(_open, root, dask=not module.startswith("lowdim.reporting"))
     parameters = inspect.signature(stage, eval_str=True).parameters
     arguments = {}
-    for key, value in provenance["arguments"].items():
+    for name, value in provenance["arguments"].items():
         opened = _resolve(value, opener)
-        if opened is value and key in parameters:
-            opened = TypeAdapter(parameters[key].annotation).validate_python(value)
-        arguments[key] = opened
+        if opened is value and name in parameters:
+            opened = TypeAdapter(parameters[name].annotation).validate_python(value)
+        arguments[name] = opened
     ready = time.process_time()
     provenance["libraries"] = {name: library_version(name) for name in provenance["libraries"]}
     with replacing(output) as path:
@@ -56,7 +58,7 @@ def run(order: dict[str, Any]) -> None:
                 stage(output=path, **arguments)
             else:
                 _save(stage(**arguments), path, provenance)
-            Receipt(provenance["key"], digest(path)).write(root, output)
+            Receipt(key, digest(path)).write(root, output)
         except (OSError, RuntimeError) as error:  # HDF5 hides the cause in a RuntimeError
             if shutil.disk_usage(path.parent).free >= FULL_DISK_BYTES:
                 raise
@@ -111,6 +113,6 @@ def _save(result: Any, path: Path, provenance: dict[str, Any]) -> None:
 
 if __name__ == "__main__":
     try:
-        run(json.loads(sys.argv[1]))
+        run(json.loads(Path(sys.argv[1]).read_bytes()), sys.argv[2])
     except PipelineError as failure:
         sys.exit(f"error: {failure}")

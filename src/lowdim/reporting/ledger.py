@@ -1,9 +1,11 @@
 """The claims of all studies, as a CSV file and as the manuscript's appendix."""
 
 import csv
+import html
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import astuple, fields
 from pathlib import Path
 
@@ -23,6 +25,25 @@ def write_csv(reports: list[Path], output: Path) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(column.name for column in fields(Claim))
         writer.writerows(map(astuple, read_claims(reports)))
+
+
+def write_html(reports: list[Path], output: Path) -> None:
+    """The ledger as a web page: every expected value, with ours and a verdict."""
+
+    def row(cells: Iterable[str], tag: str, kind: str = "") -> str:
+        text = "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells)
+        return f'<tr class="{kind}">{text}</tr>'
+
+    lines = [
+        '<!doctype html><meta charset="utf-8"><title>lowdim ledger</title>',
+        "<style>body{font:13px sans-serif}table{border-collapse:collapse}th{text-align:left}"
+        "td,th{padding:2px 8px;border-bottom:1px solid #ddd}.differs{background:#fde0c5}</style>",
+        "<table>",
+        row((column.name for column in fields(Claim)), "th"),
+        *(row(astuple(claim), "td", claim.verdict) for claim in read_claims(reports)),
+        "</table>",
+    ]
+    output.write_text("\n".join(lines), encoding="utf-8")
 
 
 def printed(value: str) -> str:
