@@ -48,10 +48,12 @@ def _datasets(first: xr.Dataset, second: xr.Dataset) -> Iterator[str]:
         left, right = first.variables[name], second.variables[name]
         if left.sizes != right.sizes:
             yield f"{name} has shapes {left.shape} and {right.shape}"
-        elif count := int(((left != right) & ~(left.isnull() & right.isnull())).sum()):
+            continue
+        unequal = (left != right) & ~(left.isnull() & right.isnull())
+        if count := int(unequal.sum()):
             line = f"{name}: {count} of {left.size} values differ"
             if left.dtype.kind == right.dtype.kind == "f":
-                line += f", by up to {float(abs(left - right).fillna(0).max()):.3g}"
+                line += f", by up to {float(abs(left.where(unequal) - right).fillna(0).max()):.3g}"
             yield line
     for name in sorted({*first.attrs, *second.attrs}):
         if not np.array_equal(first.attrs.get(name, []), second.attrs.get(name, [])):

@@ -76,6 +76,7 @@ def macros(claims: list[Claim]) -> dict[str, str]:
         "ledger.summary": latex.tabular(header, [*summary[:-1], None, summary[-1]]),
         "ledger.rows": _rows(claims),
         "ledger.differing": _rows(differing),
+        "ledger.one_differs": "1" if len(differing) == 1 else "0",
         "ledger.any_differ": "1" if differing else "0",
     }
 
