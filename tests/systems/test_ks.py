@@ -201,9 +201,9 @@ def test_random_fields_have_their_rms_and_ignore_the_batch():
 
 
 def test_refined_fields_have_the_same_sensor_states():
-    fields = starts(2, 16, 3)
-    states = sensor_states(fields, 8)
-    np.testing.assert_allclose(sensor_states(refine(fields, 24), 8), states, atol=1e-15)
-    assert states[1, 1] == fields[1, 0, 0, 2] / np.sqrt(512)
+    fields, settings = starts(2, 16, 3), {"length": 8, "dt": 0.1, "times": [0]}
+    states = sensor_states(fields, sensors=8, **settings)
+    np.testing.assert_allclose(states[:, 0], fields[:, ::2, ::2, ::2].reshape(2, 512) / 512**0.5)
+    np.testing.assert_allclose(sensor_states(refine(fields, 24), sensors=8, **settings), states)
     with pytest.raises(ValueError, match="do not divide"):
-        sensor_states(fields, 5)
+        sensor_states(fields, sensors=5, **settings)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from lowdim.systems.ks.solver import rollout
+from lowdim.systems.ks.solver import rollout, trajectory
 
 Floats = NDArray[np.float64]
 
@@ -28,14 +28,16 @@ def refine(fields: Floats, points: int) -> Floats:
     return fields
 
 
-def sensor_states(fields: Floats, sensors: int) -> Floats:
-    """x = u/√q at an even lattice of `sensors` points a side, of shape (batch, q).
+def sensor_states(
+    initial: Floats, *, length: float, dt: float, times: ArrayLike, sensors: int
+) -> Floats:
+    """The states x = u/√q at an even lattice of `sensors` a side, of shape (batch, times, q).
 
     The Euclidean distance of two states is then the RMS difference of their fields.
     """
-    stride, remainder = divmod(fields.shape[1], sensors)
+    stride, remainder = divmod(initial.shape[1], sensors)
     if remainder:
-        raise ValueError(f"{sensors} sensors a side do not divide a grid of {fields.shape[1]}.")
-    lattice = fields[(slice(None), *[slice(None, None, stride)] * (fields.ndim - 1))]
-    values = lattice.reshape(len(fields), -1)
-    return values / np.sqrt(values.shape[1])
+        raise ValueError(f"{sensors} sensors a side do not divide a grid of {initial.shape[1]}.")
+    fields = trajectory(initial, length=length, dt=dt, times=times, stride=stride)
+    ambient = sensors ** (initial.ndim - 1)
+    return fields.reshape(*fields.shape[:2], ambient) / np.sqrt(ambient)

@@ -40,13 +40,17 @@ class Executable:
         llvm.initialize_native_asmprinter()
         processor, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
         target = llvm.Target.from_triple(llvm.get_process_triple())
-        machine = target.create_target_machine(processor, features, jit=True)
+        # The small code model reads constants relative to the code, which saves registers. It
+        # needs both in one block of memory, as llvmlite's own memory manager (lmm) keeps them.
+        machine = target.create_target_machine(
+            processor, features, reloc="pic", codemodel="small", jit=True
+        )
         source = program.source
         code = _cached(
             f"{llvm.llvm_version_info} {target.triple} {processor} {features}\n{source}",
             lambda: machine.emit_object(llvm.parse_assembly(source)),
         )
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, use_lmm=True)
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
 

@@ -39,10 +39,13 @@ def rollout(initial: ArrayLike, *, length: float, dt: float, t_end: float) -> Fl
     return trajectory(initial, length=length, dt=dt, times=[t_end])[:, 0]
 
 
-def trajectory(initial: ArrayLike, *, length: float, dt: float, times: ArrayLike) -> Floats:
+def trajectory(
+    initial: ArrayLike, *, length: float, dt: float, times: ArrayLike, stride: int = 1
+) -> Floats:
     """The fields at each of the rising `times`, of shape (batch, times, n, ...).
 
-    As `rollout`, whose result is the same to the bit if every time is a multiple of `dt`.
+    As `rollout`, whose result is the same to the bit if every time is a multiple of `dt`. To
+    save memory, only every `stride`-th point along each axis is returned.
     """
     fields = _checked_fields(initial)
     for name, value in (("length", length), ("dt", dt)):
@@ -51,11 +54,14 @@ def trajectory(initial: ArrayLike, *, length: float, dt: float, times: ArrayLike
     stops = np.asarray(times, dtype=np.float64)
     if stops.ndim != 1 or not np.isfinite(stops).all() or (np.diff(stops, prepend=0) < 0).any():
         raise ValueError("times must be a list of finite times that rise from 0 or later.")
+    if stride < 1:
+        raise ValueError(f"stride must be at least 1, not {stride}.")
 
     batch, *grid = fields.shape
+    lattice = (..., *[slice(None, None, stride)] * len(grid))
     lanes = 1 if batch == 1 else vector_lanes()
     stepper = _Stepper(grid[0], len(grid), lanes, float(length))
-    snapshots = np.empty((batch, len(stops), *grid))
+    snapshots = np.empty((batch, len(stops), *fields[lattice].shape[1:]))
     for start in range(0, batch, lanes):
         group = fields[start : start + lanes]
         state, now = stepper.to_modes(group), 0.0
@@ -64,7 +70,7 @@ def trajectory(initial: ArrayLike, *, length: float, dt: float, times: ArrayLike
                 stepper.advance(state, step, count)
                 now += step * count
                 _check_bounded(state, start, now, dt)
-            snapshots[start : start + lanes, index] = stepper.to_grid(state)[: len(group)]
+            snapshots[start : start + lanes, index] = stepper.to_grid(state)[: len(group)][lattice]
             now = stop
     return snapshots
 

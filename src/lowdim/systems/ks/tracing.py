@@ -108,8 +108,8 @@ def _literal(value: float) -> str:
 class Real:
     """`scale` times one register, or times the product of two.
 
-    Multiplications wait until an addition can absorb them: a·x + b·y is recorded as
-    a·(x + (b/a)·y), a single instruction. Terms with a zero factor cost nothing.
+    Multiplications wait until an addition can absorb them: x + b·y is a single instruction, and
+    so is a·x + a·y, recorded as a·(x + y). Terms with a zero factor cost nothing.
     """
 
     program: Program
@@ -132,6 +132,8 @@ class Real:
 
     def __mul__(self, other: Real | float) -> Real:
         if isinstance(other, Real):
+            if self.scale == 0 or other.scale == 0:
+                return Real(self.program)
             factors = (self._unscaled(), other._unscaled())
             return Real(self.program, factors, self.scale * other.scale)
         return replace(self, scale=self.scale * other)
@@ -139,10 +141,12 @@ class Real:
     def __add__(self, other: Real) -> Real:
         if self.scale == 0 or other.scale == 0:
             return other if self.scale == 0 else self
-        # The sum inherits the base's scale, and a scale of 1 never has to be multiplied out.
+        # The term that is cheapest to finish becomes the base, and the sum inherits its scale.
         base, term = sorted(
             (self, other), key=lambda x: (len(x.factors), x.scale != 1, x.scale != -1)
         )
+        if abs(base.scale) not in (1, abs(term.scale)):
+            base = Real(self.program, (base.register(),), 1.0)
         program, ratio, augend = self.program, term.scale / base.scale, base._unscaled()
         if ratio == 1 and len(term.factors) == 2:
             total = program.multiply_add(*term.factors, augend)
