@@ -6,13 +6,9 @@ import numpy as np
 import pytest
 
 from lowdim.geometry.abstention import Reason
-from lowdim.geometry.fractal import (
-    mass_slope,
-    mass_slope_schedule,
-    radial_dimension,
-    radial_moment,
-)
+from lowdim.geometry.fractal import mass_slope, radial_dimension, radial_moment
 from lowdim.geometry.localisation import distances_from, view_margin
+from lowdim.geometry.schedules import scheduled_epoch
 from lowdim.systems.cantor import DIMENSION, Cantor, endpoint_moments
 from lowdim.systems.energy_laws import Cube
 from lowdim.systems.views import averaged_views
@@ -35,8 +31,8 @@ def test_adjacent_radii_give_a_zero_mass_slope():
 
 def test_scheduled_mass_slope_finds_the_cantor_dimension():
     rng, count = np.random.default_rng(1), 3**11
-    fine, coarse, views = mass_slope_schedule(count, 3, decay=3 / 11, coarse_power=1 / 3)
-    assert (fine, coarse) == pytest.approx((1 / 27, 1 / 3))
+    epoch = scheduled_epoch(count, 3 / 11)
+    fine, coarse, views = epoch.radius, epoch.radius ** (1 / 3), epoch.views
     points = averaged_views(Cantor().sample(count, rng), 0.01, rng, views)
     margin = view_margin(0.01**2 / views, 3, count, 0.01)
     slope = mass_slope(distances_from(END, points), fine, coarse, margin)

@@ -47,8 +47,9 @@ def mass_slope(
 ) -> MassSlope | Abstention:
     """The slope of the log core count between the radii `fine` and `coarse`: equation (136).
 
-    For an Ahlfors regular law (131) it tends to the dimension under `mass_slope_schedule`. The
-    ratio of the radii must grow: at a fixed ratio the Cantor measure can give zero (141).
+    For an Ahlfors regular law (131) it tends to the dimension when `fine` and the replicates
+    follow `schedules.scheduled_epoch` with a decay below 1/q, and `coarse` = `fine`^β for some
+    0 < β < 1. The ratio must grow: at a fixed ratio the Cantor measure can give zero (141).
     """
     if not 0 < fine < coarse:
         raise ValueError(f"The radii must obey 0 < fine < coarse; got {fine} and {coarse}.")
@@ -58,16 +59,6 @@ def mass_slope(
     if inner == 0:
         return _empty(fine)
     return MassSlope(float(log_slope(inner, outer, coarse / fine)), int(inner), int(outer))
-
-
-def mass_slope_schedule(
-    count: int, ambient: int, *, decay: float, coarse_power: float = 0.5
-) -> tuple[float, float, int]:
-    """Radii r = N^(-a) and r^β, and replicates k = ⌈log³(N + 1)/r²⌉, for a = `decay` < 1/q."""
-    if not (count > 1 and 0 < decay < 1 / ambient and 0 < coarse_power < 1):
-        raise ValueError("The schedule needs count > 1, 0 < decay < 1/q and 0 < coarse_power < 1.")
-    fine = count**-decay
-    return fine, fine**coarse_power, int(np.ceil(np.log(count + 1) ** 3 / fine**2))
 
 
 def radial_moment(

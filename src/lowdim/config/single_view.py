@@ -1,0 +1,31 @@
+"""The single-view trials of Section 4.8."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from lowdim.config.base import Ascending, Section
+from lowdim.config.energy_fit import EnergyFit
+
+
+class SlopeTrials(Section):
+    """Trials of one slope, on the segment and on the Cantor measure."""
+
+    sizes: Annotated[list[Annotated[int, Field(ge=50)]], Ascending] = Field(min_length=1)
+    """N: a trial has N calibration points and N pairs."""
+    radii: Annotated[list[PositiveFloat], Ascending] = Field(min_length=2, max_length=2)
+    """The fine and the coarse radius."""
+    trials: int = Field(ge=2)
+    """Independent trials for each law and size."""
+
+
+class SingleViewConfig(Section):
+    """Coverage and width of Theorem 4's intervals on two laws of unit length in R³."""
+
+    noise_sd: NonNegativeFloat
+    """The noise level σ."""
+    main: SlopeTrials
+    """Trials in which each radius takes its own branch."""
+    fourier: SlopeTrials
+    """Trials that force the Fourier branch."""
+    fit: EnergyFit
