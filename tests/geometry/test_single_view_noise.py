@@ -80,6 +80,15 @@ def test_affine_intervals_follow_similarities(method, noise_sd):
     )
 
 
+@pytest.mark.parametrize("method", AFFINE)
+def test_a_very_far_point_does_not_drown_the_noise_in_rounding(method):
+    rng = np.random.default_rng(2)
+    points = averaged_views(Cube().sample(500, rng), 0.01, rng)
+    points[7, 0] = 1e9
+    interval = method(points @ stats.ortho_group.rvs(3, random_state=0), 0.05)
+    assert interval.lower <= 1e-4 <= interval.upper
+
+
 def test_bounded_interval_is_exact_for_a_point_mass():
     rates = miss_rates(
         lambda points: bounded_noise_interval(points, 0, 0.2), lambda n, _: np.zeros((n, 1))

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat
 
-from lowdim.config.base import Ascending, Probability, Section
-from lowdim.config.energy_fit import EnergyFit
+from lowdim.config.base import Probability, Section
+from lowdim.config.energy_fit import Ascending, EnergyFit
 
 
 class CantorConfig(Section):

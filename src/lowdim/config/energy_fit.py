@@ -1,8 +1,17 @@
 """What the studies of the correlation energy share."""
 
-from pydantic import PositiveFloat
+from pydantic import AfterValidator, PositiveFloat
 
 from lowdim.config.base import Probability, Section
+
+
+def _ascending(values: list[float]) -> list[float]:
+    if values != sorted(set(values)):
+        raise ValueError("the values must be in ascending order, each once")
+    return values
+
+
+Ascending = AfterValidator(_ascending)
 
 
 class EnergyBudget(Section):

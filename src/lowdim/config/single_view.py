@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from lowdim.config.base import Ascending, Section
-from lowdim.config.energy_fit import EnergyFit
+from lowdim.config.base import Section
+from lowdim.config.energy_fit import Ascending, EnergyFit
 
 
 class SlopeTrials(Section):

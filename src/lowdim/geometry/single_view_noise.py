@@ -29,9 +29,10 @@ def affine_noise_interval(points: ArrayLike, risk: float) -> NoiseInterval | Abs
             Reason.TOO_FEW_POINTS,
             f"{count} points with {ambient} features cannot bound the noise from above.",
         )
-    smallest = float(_eigenvalues(_scatter(points))[0])
-    lower = chi_square_interval(smallest, count - 1, risk).lower
-    return NoiseInterval(lower, float(smallest / floor**2))
+    scatter = _scatter(points)
+    # The scatter along the computed eigenvector is never below the true smallest eigenvalue.
+    smallest = _scatter(points @ np.linalg.eigh(scatter).eigenvectors[:, :1]).item()
+    return NoiseInterval(_lower_end(scatter, count, 1, risk), float(smallest / floor**2))
 
 
 def sharp_noise_interval(
@@ -51,8 +52,7 @@ def sharp_noise_interval(
         raise ValueError(f"codimension must lie between 1 and {ambient}; got {codimension}.")
     if count < 6:
         return Abstention(Reason.TOO_FEW_POINTS, "Bounding the noise needs at least 6 points.")
-    quietest = float(_eigenvalues(_scatter(points))[:codimension].sum())
-    lower = chi_square_interval(quietest, codimension * (count - 1), risk).lower
+    lower = _lower_end(_scatter(points), count, codimension, risk)
 
     # With 4 q √n pilot rows, the signal that leaks into a direction is below the sampling error.
     pilot = np.arange(count) % max(3, int(np.sqrt(count) / (4 * ambient))) == 0
@@ -105,7 +105,10 @@ def _scatter(points: Array) -> Array:
     return centred.T @ centred
 
 
-def _eigenvalues(scatter: Array) -> Array:
-    """Ascending eigenvalues, with those lost in rounding set to zero."""
+def _lower_end(scatter: Array, count: int, codimension: int, risk: float) -> float:
+    """Bound σ² from below by the smallest eigenvalues, failing with probability risk/2."""
     values = np.linalg.eigvalsh(scatter)
-    return np.where(values > 8 * len(values) * np.finfo(float).eps * values[-1], values, 0.0)
+    # An eigenvalue's rounding error scales with the largest one, and must not pass for noise.
+    rounding = 8 * len(values) * np.finfo(float).eps * values[-1]
+    quietest = float(np.maximum(values[:codimension] - rounding, 0).sum())
+    return chi_square_interval(quietest, codimension * (count - 1), risk).lower

@@ -35,7 +35,9 @@ def slopes(fits: xr.Dataset, reference: xr.Dataset) -> Figure:
         column[1].set_xticks(radii, [f"{radius:g}" for radius in radii])
         column[1].minorticks_off()
     axes[0, 0].set(ylabel=r"slope from $r$ to $\sqrt{r}$")
-    axes[1, 0].set(ylabel="the same, magnified", ylim=float(reference["dimension"]) + np.r_[-0.06, 0.06])
+    axes[1, 0].set(
+        ylabel="the same, magnified", ylim=float(reference["dimension"]) + np.r_[-0.06, 0.06]
+    )
     legend_below(figure)
     return figure
 

@@ -69,7 +69,9 @@ def _compare(report: Report, paper: xr.Dataset, ours: xr.Dataset) -> None:
         row = [number(noise_sd), number(radius) + ("" if resolved else "*")]
         for measure, (before, after) in measures.items():
             name, gain = f"{measure}_gain.n{size}.s{noise_sd:g}.r{radius:g}", before / after
-            row += [number(value, ".4f" if measure == "width" else ".5f") for value in (before, after)]
+            row += [
+                number(value, ".4f" if measure == "width" else ".5f") for value in (before, after)
+            ]
             row.append(report.target(name, gain, spec=".1f"))
             if resolved:
                 ratios[measure].append(gain)
@@ -91,7 +93,7 @@ def _compare(report: Report, paper: xr.Dataset, ours: xr.Dataset) -> None:
 
 
 def _stress(report: Report, stress: xr.Dataset) -> None:
-    ours, rows = stress.sel(method="ours"), []
+    ours, rows = stress.sel(estimator="ours"), []
     noise_miss = misses(ours, "noise", ours["true_variance"])
     any_miss = ours["energy_miss"] | ours["slope_miss"]
     # How far the truth lies from the estimate, as a share of the room that the interval leaves.
@@ -111,7 +113,7 @@ def _stress(report: Report, stress: xr.Dataset) -> None:
             report.error_rate(f"noise.{case}", noise_miss.sel(case=case).sum(), trials),
             report.error_rate(f"stress.{case}", any_miss.sel(case=case).sum(), trials),
             number(reach.sel(case=case), ".2f"),
-            *(number(widths.sel(case=case, method=name), ".2f") for name in ("paper", "ours")),
+            *(number(widths.sel(case=case, estimator=name), ".2f") for name in ("paper", "ours")),
         ])  # fmt: skip
     header = ["Case", "$q$", "$n$", "$m$", r"$\sigma/r$", "Abst.", "Noise", "Energy", "Reach"]
     report.table("stress", [*header, "Width: paper", "ours"], rows)
@@ -120,6 +122,6 @@ def _stress(report: Report, stress: xr.Dataset) -> None:
     report.macro("stress_misses", int(any_miss.sum()))
     report.macro("noise_worst", noise_miss.mean("trial").max(), ".1%")
     report.macro("reach", reach.max(), ".0%")
-    wider = widths.sel(method="ours") > widths.sel(method="paper")
+    wider = widths.sel(estimator="ours") > widths.sel(estimator="paper")
     report.flag("ever_wider", wider.any())
     report.macro("wider", int(wider.sum()))

@@ -29,7 +29,9 @@ def slopes(main: xr.Dataset) -> Figure:
     routes = {"affine route": main["noise_width"], "compact route": _compact_width(main)}
     for index, (route, widths) in enumerate(routes.items(), start=1):
         axes[0, 2].plot(sizes, widths.median(["trial", "law"]), **series(index), label=route)
-    axes[0, 2].set(title="Noise interval", ylabel=r"width of the bounds on $\sigma^2$", yscale="log")
+    axes[0, 2].set(
+        title="Noise interval", ylabel=r"width of the bounds on $\sigma^2$", yscale="log"
+    )
     for panel in axes[0]:
         panel.set(xscale="log", xlabel="$N$")
         panel.set_xticks(sizes, [f"{size:,}" for size in sizes])
@@ -73,8 +75,6 @@ def _table_8(report: Report, fits: xr.Dataset) -> None:
     line = fits.sel(law="line")
     report.macro("line_gap", line["dimension"] - line["true_slope"], ".2g")
     report.macro("line_sd", line["slope"].std(ddof=1), ".2g")
-    excluded = misses(line, "slope", line["dimension"])
-    frequency(report, "line_excluded", excluded)
 
 
 def _main_diagnostics(report: Report, main: xr.Dataset) -> list[list[str]]:

@@ -55,14 +55,11 @@ def reference(radii: list[float], curve_points: int) -> xr.Dataset:
     """Exact energies and slopes, and the exact values of Appendix G.4."""
     curve = radius_pairs(np.geomspace(radii[0] / 1.2, radii[-1] ** 0.9, curve_points))
     by_moment, by_trace = (radial_dimension(float(moment)) for moment in endpoint_moments())
-    return (
-        truth(LAW, radius_pairs(radii))
-        .assign(
-            curve=truth(LAW, curve)["true_slope"].rename(radius="curve_radius"),
-            dimension=variable("", DIMENSION, "Hausdorff dimension"),
-            radial=variable("", by_moment, "radial inversion at the endpoint"),
-            trace_only=variable("", by_trace, "the same without the centroid"),
-        )
+    return truth(LAW, radius_pairs(radii)).assign(
+        curve=truth(LAW, curve)["true_slope"].rename(radius="curve_radius"),
+        dimension=variable("", DIMENSION, "Hausdorff dimension"),
+        radial=variable("", by_moment, "radial inversion at the endpoint"),
+        trace_only=variable("", by_trace, "the same without the centroid"),
     )
 
 

@@ -60,7 +60,7 @@ def _stress_case(
             paper_fit(views, radii, constants, rng, noise=replicated),
         ]
     return (
-        collect(records, {"trial": np.arange(trials), "method": ["ours", "paper"]}, radii)
+        collect(records, {"trial": np.arange(trials), "estimator": ["ours", "paper"]}, radii)
         .assign(
             **truth(law, radii).data_vars,
             true_variance=variable("", case.noise_sd**2, "variance of the noise"),

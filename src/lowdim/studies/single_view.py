@@ -52,8 +52,7 @@ def trials(
 
 def _enclosure(radii: Array) -> Array:
     law = Cantor()
-    fine, coarse = (
-        law.truncated_energy(radii, ENCLOSURE_DEPTH)[:, None]
-        + law.truncation_error(radii, ENCLOSURE_DEPTH)[:, None] * [[1, -1], [-1, 1]]
-    )
+    fine, coarse = law.truncated_energy(radii, ENCLOSURE_DEPTH)[:, None] + law.truncation_error(
+        radii, ENCLOSURE_DEPTH
+    )[:, None] * [[1, -1], [-1, 1]]
     return log_slope(fine, coarse, radii[1] / radii[0])
