@@ -23,6 +23,12 @@ class Shape:
     sample: Callable[[int, np.random.Generator], Array]  # (count, rng) -> (count, 3)
     ball_covariance: Callable[[float], Array]  # r -> C_x(r), shape (3, 3)
     ball_mass: Callable[[float], float]  # r -> p_x(r)
+    ball_shift: Callable[[float], float]  # r -> the distance from the anchor to the ball's mean
+
+    def radial_moment(self, radius: float) -> float:
+        """The ball's mean squared distance from the anchor over r², τ_x(r) of (139)."""
+        spread = np.trace(self.ball_covariance(radius))
+        return float(spread + self.ball_shift(radius) ** 2) / radius**2
 
 
 def sample_circle(count: int, rng: np.random.Generator) -> Array:
@@ -37,6 +43,10 @@ def _half_arc(radius: float) -> float:
 
 def circle_mass(radius: float) -> float:
     return _half_arc(radius) / np.pi
+
+
+def circle_shift(radius: float) -> float:
+    return float(1 - np.sinc(circle_mass(radius)))
 
 
 def circle_covariance(radius: float) -> Array:
@@ -106,7 +116,12 @@ def rectangle_covariance(radius: float) -> Array:
 
 
 SHAPES = {
-    "circle": Shape(1, (1.0, 0.0, 0.0), sample_circle, circle_covariance, circle_mass),
-    "sphere": Shape(2, (0.0, 0.0, 1.0), sample_sphere, sphere_covariance, sphere_mass),
-    "rectangle": Shape(2, (0.0, 0.0, 0.0), sample_rectangle, rectangle_covariance, rectangle_mass),
+    "circle": Shape(
+        1, (1.0, 0.0, 0.0), sample_circle, circle_covariance, circle_mass, circle_shift
+    ),
+    # By Archimedes, the mean depth of a cap equals its share of the sphere's area.
+    "sphere": Shape(2, (0.0, 0.0, 1.0), sample_sphere, sphere_covariance, sphere_mass, sphere_mass),
+    "rectangle": Shape(
+        2, (0.0, 0.0, 0.0), sample_rectangle, rectangle_covariance, rectangle_mass, lambda _: 0.0
+    ),
 }
