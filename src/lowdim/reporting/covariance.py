@@ -9,7 +9,7 @@ from lowdim.reporting.style import COLOURS, LINES, legend_below, panels
 
 
 def curves(spectra: xr.Dataset) -> Figure:
-    """Exact eigenvalues of a ball's covariance over r², and where their rank is not the dimension."""
+    """Exact eigenvalues of a ball covariance over r², shaded where their rank is not d."""
     data = spectra.load().isel(radius=slice(1, None))
     figure, axes = panels(1, data.sizes["law"], sharey=True)
     for panel, law in zip(axes[0], data["law"].values, strict=True):

@@ -1,4 +1,4 @@
-"""What the reports on Theorems 2 and 3 share: scoring an answer, and plotting how often it is right."""
+"""What the reports on Theorems 2 and 3 share: scoring answers, and plotting their accuracy."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -43,7 +43,7 @@ def _both(
     truth: int,
     known_noise: float | None = None,
 ) -> Record:
-    """Run both rules with the class declared throughout `radius`; only then compare with `truth`."""
+    """Run both rules with the class declared throughout `radius`, and then look at `truth`."""
     paper = paper_certificate(seen, radius / 2, declared, risks)
     calibration = Calibration(*seen.calibration, seen.replicates)
     sharp = certify_dimension(
