@@ -58,7 +58,7 @@ def trajectory(
         raise ValueError(f"stride must be at least 1, not {stride}.")
 
     batch, *grid = fields.shape
-    lattice = (..., *[slice(None, None, stride)] * len(grid))
+    lattice = (slice(None), *[slice(None, None, stride)] * len(grid))
     lanes = 1 if batch == 1 else vector_lanes()
     stepper = _Stepper(grid[0], len(grid), lanes, float(length))
     snapshots = np.empty((batch, len(stops), *fields[lattice].shape[1:]))

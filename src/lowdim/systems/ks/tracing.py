@@ -206,7 +206,7 @@ class Array:
 
     def address(self) -> str:
         """A pointer to the first element."""
-        return self._advance(self.offsets.flat[0])
+        return self._advance(int(self.offsets.flat[0]))
 
     def _advance(self, elements: Index) -> str:
         element = "double" if self.shared else self.program.vector
