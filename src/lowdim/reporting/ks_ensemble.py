@@ -124,8 +124,11 @@ def _errors(report: Report, scores: xr.Dataset, cases: list[Case]) -> None:
         row = [case_name(case), report.statistic(f"input.{case.label}", scored["input_error"])]
         for size, errors in zip(sizes, scored["projection_error"].values, strict=True):
             name, emitted = f"error.{case.label}.N{size}", errors[~np.isnan(errors)]
+            if not len(emitted):
+                row.append(report.exact(name, np.nan))
+                continue
             row.append(report.statistic(name, emitted))
-            if (published := report.expected(name)) and len(emitted):
+            if published := report.expected(name):
                 gaps.append(abs(np.median(emitted) / float(published) - 1))
         rows.append(row)
     report.table("errors", ["Case", "Input", *(f"$N={number(size)}$" for size in sizes)], rows)
