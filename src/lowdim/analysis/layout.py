@@ -128,8 +128,8 @@ def find_layout(lines: list[str], separator: str, header_line: int | None) -> La
         raise InputError(_width_message(header, width))
     headers = [header]
     for row in above if width > 1 else []:  # rows of units, where a dash stands for none
-        cells = measurements(row)
-        if any(map(is_number, cells)) or not (any(map(is_text, cells)) or set(cells) == {"-"}):
+        cells, dashes = measurements(row), set(row.cells) <= {"", "-"}
+        if any(map(is_number, cells)) or not (any(map(is_text, cells)) or dashes):
             break
         headers.append(row)
     names += [""] * (width - len(names))
