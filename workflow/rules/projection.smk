@@ -2,10 +2,8 @@
 from lowdim.config.digits import OFFICIAL_FILES
 
 circle_study = plan.study("circle")
-circle_ranks = circle_study.rule("circle_ranks", "studies.circle:ranks", mem_mb=400, local=True)
-circle_projection = circle_study.rule(
-    "circle_projection", "studies.circle:projection", mem_mb=500, local=True
-)
+circle_ranks = circle_study.rule("circle_ranks", "studies.circle:ranks", local=True)
+circle_projection = circle_study.rule("circle_projection", "studies.circle:projection", local=True)
 circle_shared = {"streams": circle_study.streams, "risk": settings.circle.risk}
 circle_results = {
     "ranks": circle_ranks.job(design=settings.circle.ranks, **circle_shared),
@@ -43,7 +41,7 @@ surfaces_study.report(
 
 flows_study = plan.study("flows")
 flows_observe = flows_study.rule("flows_observe", "studies.flows:simulate", local=True)
-flows_project = flows_study.rule("flows_project", "studies.held_out:project")
+flows_project = flows_study.rule("flows_project", "studies.held_out:project", local=True)
 flow_designs = {"lorenz": settings.flows.lorenz, "rossler": settings.flows.rossler}
 flow_radii = {name: flow.radius for name, flow in flow_designs.items()}
 flow_observations = flows_observe.job(

@@ -26,8 +26,7 @@ FIRST_SPAN, SPAN_FACTOR, MAX_NEIGHBOURS = 12, 3, 192
 # The risk is estimated on about this many coordinates, and on at least this many points.
 AUDIT_VALUES, AUDIT_POINTS = 3000, 100
 PROBE_STEP = 0.3  # in noise standard deviations: wide enough to feel neighbours change
-MIN_WEIGHT = 0.1  # a candidate with less is not worth its time
-MIN_GAIN = 0.01  # nor are local fits that remove less than this share of the noise variance
+MIN_GAIN = 0.005  # a candidate that removes less of the noise variance is not worth its time
 BATCH_VALUES = 200_000
 GLOBAL = "global shrinkage"
 
@@ -68,16 +67,32 @@ class _Neighbourhood:
         return moves
 
 
-def _best_mixture(gram: Array, benefit: Array, allowed: NDArray[np.bool_]) -> Array:
-    """The weights a ≥ 0, of sum one, that minimise the risk aᵀ gram a - 2 aᵀ benefit."""
-    return minimize(
+def _mixture(gram: Array, benefit: Array, members: list[int]) -> tuple[float, Array]:
+    """The least risk aᵀ gram a - 2 aᵀ benefit over weights a ≥ 0, of sum one, on `members`."""
+    gram, benefit = gram[np.ix_(members, members)], benefit[members]
+    best = minimize(
         lambda a: (a @ gram @ a - 2 * a @ benefit, 2 * (gram @ a - benefit)),
-        allowed / allowed.sum(),
+        np.full(len(members), 1 / len(members)),
         jac=True,
         method="SLSQP",
-        bounds=[(0, float(limit)) for limit in allowed],
+        bounds=[(0, 1)] * len(members),
         constraints={"type": "eq", "fun": lambda a: a.sum() - 1},
-    ).x
+    )
+    return float(best.fun), best.x
+
+
+def _select(gram: Array, benefit: Array) -> tuple[dict[int, float], float]:
+    """Add candidates to the first while each gains enough: their weights, and the whole gain."""
+    members, weights = [0], np.ones(1)
+    risk = baseline = float(gram[0, 0] - 2 * benefit[0])
+    while others := [index for index in range(len(benefit)) if index not in members]:
+        trials = {index: _mixture(gram, benefit, [*members, index]) for index in others}
+        best = min(others, key=lambda index: trials[index][0])
+        if trials[best][0] > risk - MIN_GAIN:
+            break
+        members.append(best)
+        risk, weights = trials[best]
+    return dict(zip(members[1:], weights[1:].tolist(), strict=True)), baseline - risk
 
 
 def _choose(
@@ -106,14 +121,8 @@ def _choose(
         benefits.append(-np.mean(signs * response) / PROBE_STEP)
         span *= SPAN_FACTOR
     flat = np.reshape(moves, (len(moves), -1))
-    gram, benefit = flat @ flat.T / audited.size, np.array(benefits)
-    weights = _best_mixture(gram, benefit, np.ones(len(moves), bool))
-    useful = weights >= min(MIN_WEIGHT, weights.max())
-    weights = _best_mixture(gram, benefit, useful) * useful
-    gain = float(2 * weights @ benefit - weights @ gram @ weights - benefit[0])
-    if gain < MIN_GAIN:
-        return [], 0.0
-    return [(float(w), near) for w, near in zip(weights[1:], ladder, strict=True) if w > 0], gain
+    weights, gain = _select(flat @ flat.T / audited.size, np.array(benefits))
+    return [(weight, ladder[index - 1]) for index, weight in weights.items()], gain
 
 
 def denoise(

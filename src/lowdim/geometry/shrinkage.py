@@ -80,7 +80,7 @@ class Shrinkage:
 
     def apply(self, queries: ArrayLike) -> Array:
         """Denoise (m, q) points."""
-        return queries + self.moves(queries)[0]
+        return np.asarray(queries, dtype=float) + self.moves(queries)[0]
 
 
 def fit_shrinkage(pilot: PrincipalAxes, noise_sd: float, *, in_sample: bool = False) -> Shrinkage:

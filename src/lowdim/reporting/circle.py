@@ -95,7 +95,7 @@ def report(
     report.macro("fits", fits)
     report.macro("trials", fits // ranks.sizes["radius"])
     report.macro("views", config.ranks.views)
-    report.macro("pilots", ", ".join(map(latex.number, config.ranks.pilots)))
+    report.macro("pilots", ", ".join(map(str, config.ranks.pilots)))
     report.macro("noise_sds", ", ".join(map(latex.number, config.ranks.noise_sds)))
     report.macro("queries", design.sensing.queries)
     for name in ("pilot", "noise_sd", "radius", "repeats"):

@@ -56,8 +56,8 @@ def fit_cells(fit: xr.Dataset) -> list[Any]:
 def summarise(report: Report, data: xr.Dataset) -> None:
     """Macros for the certificates, and for the range of median error after over before."""
     growth = data["error"].median("query") / data["input_error"].median("query")
-    report.macro("growth.least", growth.min(), ".2g")
-    report.macro("growth.most", growth.max(), ".2g")
+    report.macro("growth.least", growth.min())
+    report.macro("growth.most", growth.max())
     report.flag("always_worse", growth.min() > 1)
     report.macro("certified", data["certified"].sum())
     report.flag("any_certified", data["certified"].any())
@@ -77,7 +77,7 @@ def clouds(
     A column shares its limits. `camera` is elevation and azimuth; `scale` restores physical units.
     """
     cases, rows = cases_of(data, shape), 1 + data.sizes["pilot_size"]
-    figure, axes = panels(rows, len(cases), height=min(1.85 * rows, 7.4), three_d=True)
+    figure, axes = panels(rows, len(cases), height=min(2.0 * rows, 7.8), three_d=True)
     shades = [case["shade"] for case in cases]
     shading = ScalarMappable(Normalize(np.min(shades), np.max(shades)), colours)
     for column, case in zip(axes.T, cases, strict=True):
@@ -91,16 +91,17 @@ def clouds(
             )
             pictures.append((scale * fit["points"].values, title))
         low, high = clean.min(axis=0) - 0.02 * scale, clean.max(axis=0) + 0.02 * scale
+        width = np.max(high[:2] - low[:2])
         for axis, (points, title) in zip(column, pictures, strict=True):
             colour = shading.to_rgba(case["shade"].values)
             axis.scatter(*points.T, c=colour, s=1.5, lw=0, depthshade=False, rasterized=True)
             axis.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), zlim=(low[2], high[2]))
-            axis.set_box_aspect(np.clip(high - low, 0.35 * np.max(high - low), None), zoom=0.95)
+            axis.set_box_aspect(np.clip(high - low, 0.35 * width, [width, width, 0.8 * width]))
             axis.view_init(*camera)
-            axis.set_title(title, fontsize=7, pad=0, y=0.97)
+            axis.grid(False)
+            axis.set_title(title, fontsize=7, pad=1, y=1)
             axis.tick_params(pad=-3, labelsize=6)
             for side in (axis.xaxis, axis.yaxis, axis.zaxis):
                 side.set_major_locator(MaxNLocator(3))
-                side.pane.set_visible(False)
     figure.colorbar(shading, ax=axes, label=colour_label, shrink=1.2 / rows, aspect=30, pad=0.04)
     return figure

@@ -1,14 +1,16 @@
 """Noisy views of independent Lorenz and Rössler endpoints."""
 
+from collections.abc import Callable
+
 import xarray as xr
 
 from lowdim.config.flows import Flow
 from lowdim.config.held_out import Sensing
 from lowdim.pipeline.seeds import Streams
-from lowdim.studies.held_out import Case, observe
+from lowdim.studies.held_out import Array, Case, observe
 from lowdim.systems.flows import lorenz, rossler
 
-INTEGRATORS = {"lorenz": lorenz, "rossler": rossler}
+INTEGRATORS: dict[str, Callable[..., Array]] = {"lorenz": lorenz, "rossler": rossler}
 
 
 def simulate(
