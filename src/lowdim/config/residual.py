@@ -1,0 +1,44 @@
+"""Settings of the stress test of Theorem 1."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from lowdim.config.base import Section
+
+
+def _decreasing(radii: list[float]) -> list[float]:
+    if radii != sorted(set(radii), reverse=True):
+        raise ValueError("the radii must be strictly decreasing")
+    return radii
+
+
+Ladder = Annotated[list[Annotated[float, Field(gt=0, le=1)]], AfterValidator(_decreasing)]
+
+
+class ResidualConfig(Section):
+    """Theorem 1 on a paraboloid with fixed projectors (Table 10, Figure 20)."""
+
+    sizes: list[Annotated[int, Field(ge=16)]] = Field(min_length=1)
+    """Points N in the residual block, and again in the mass block."""
+    noise_sds: list[NonNegativeFloat] = Field(min_length=1)
+    """Noise levels σ."""
+    tilts: list[NonNegativeFloat] = Field(min_length=1)
+    """Angles θ, in radians, between the tested normal and the true one."""
+    bend: PositiveFloat
+    """The coefficient c of the paraboloid."""
+    radii: Ladder = Field(min_length=1)
+    """The ladder, largest radius first."""
+    trials: int = Field(ge=2)
+    """Trials for each size, noise level and tilt."""
+    share: float = Field(gt=0, lt=0.2)
+    """The budget of each of calibration, localisation, noise, population transfer and mass."""
+    calibration_pairs: PositiveInt
+    """Replicated pairs n_C that calibrate the noise. The paper does not state it."""
+    pairs_per_point: int = Field(ge=2)
+    """The localisation union M⁰ over N. The paper does not state it."""
+
+    @property
+    def risk(self) -> float:
+        """The total budget."""
+        return 5 * self.share
