@@ -90,6 +90,17 @@ def test_limit_energies_compose_the_kernel():
     assert_allclose(chaos_energies(LINK, directions(3, 300), 4), series[:5], atol=0.01)
 
 
+def test_rounding_does_not_grow_with_depth():
+    teacher = directions(10, 60)
+    student = network.favourable_start(teacher, 0.9, np.random.default_rng(1))
+    m = network.overlaps(teacher, student)
+    value, gradient = correlation_and_gradient(IDENTITY, teacher, student)
+    assert value == pytest.approx(m.prod())
+    assert_allclose(network.overlaps(teacher, gradient), m.prod() / m * (1 - m**2), rtol=1e-6)
+    assert_allclose(chaos_energies(IDENTITY, teacher, 2), [0, 1, 0], atol=1e-7)
+    assert stein.stein_tensor(IDENTITY, teacher, powers=2).core.flat[0] == pytest.approx(1)
+
+
 def test_a_finer_grid_changes_little():
     teacher = directions(3, 6)
     fine = chaos_tensor(LINK, teacher, 2, grid=Grid(modes=128, reach=16))

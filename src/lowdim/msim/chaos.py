@@ -14,7 +14,14 @@ from lowdim.msim.chains import Partition, chain_coefficient, chains, partitions
 from lowdim.msim.links import Link
 from lowdim.msim.memory import require_memory
 from lowdim.msim.network import as_directions
-from lowdim.msim.quadrature import DEFAULT_GRID, Grid, exits, hermite_transform, make_layer
+from lowdim.msim.quadrature import (
+    DEFAULT_GRID,
+    Grid,
+    exits,
+    hermite_transform,
+    make_layer,
+    term_transforms,
+)
 
 
 def _require_chaos(teacher: np.ndarray, order: int, workspace: int = 0) -> None:
@@ -81,7 +88,7 @@ def chaos_tensor(
     # measures[n]: an activation's law, weighted by the Hermite polynomial of n of its leaves.
     measures = [(hermite_transform(n, grid) @ first).real for n in range(order + 1)]
     for layer, onward in zip(layers, later, strict=True):
-        terms = layer.phases @ measures[0]
+        terms = term_transforms(layer, measures[0])
         relative = layer.phases / terms[..., None]
         ratios = [
             np.tensordot(m, relative, axes=(-1, -1)).reshape(-1, grid.modes) for m in measures

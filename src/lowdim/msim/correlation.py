@@ -45,10 +45,11 @@ def correlation_and_gradient(
     gaussian = np.exp(-(t**2 + u**2) / 2 - (teacher[0] @ student[0]) * t * u)
     masses, tape = _masses(gaussian, *outward[0]), []
     for own, other, onward in zip(taught, learnt, outward[1:], strict=True):
+        masses /= masses.sum()  # or its rounding grows by a factor d at every layer
         half, phases = own.phases @ masses, _both_signs(other.phases)
         terms = half @ phases.mT
         total = terms.prod(axis=0)
-        tape.append((half, phases, terms, total))
+        tape.append((masses, half, phases, terms, total))
         masses = _masses(total, *onward)
 
     # Going down, dL = sum(adjoint * d masses) = Re sum(pull * d transform).
@@ -59,11 +60,12 @@ def correlation_and_gradient(
         if layer == 0:
             gradient[0] = (pull * gaussian * -t * u).real.sum() * teacher[0]
             break
-        half, phases, terms, total = tape.pop()
+        below, half, phases, terms, total = tape.pop()
         by_term = np.divide(pull * total, terms, out=terms)
         turned = by_term @ (phases * 1j * np.outer(u, learnt[layer - 1].nodes))
         gradient[layer] = (half * turned).real.sum(axis=(1, 2))
         adjoint = np.tensordot(taught[layer - 1].phases, by_term @ phases, ((0, 1), (0, 1))).real
+        adjoint -= np.sum(adjoint * below)  # the adjoint of the normalisation
     return float(masses[0, 0]), gradient - np.vecdot(gradient, student)[:, None] * student
 
 
@@ -82,6 +84,9 @@ def chaos_energies(
     series = np.array([(-t * u) ** n / math.factorial(n) * independent for n in range(order + 1)])
     masses = _masses(series, first, first)
     for layer, onward in zip(layers, later, strict=True):
+        # The total mass is one at every rho; rounding in it would grow by a factor d a layer.
+        masses[0] /= masses[0].sum()
+        masses[1:] -= masses[1:].sum(axis=(1, 2), keepdims=True) * masses[0]
         total = np.zeros(series.shape, complex)
         total[0] = 1
         for phases in layer.phases:

@@ -109,6 +109,12 @@ def exits(link: Link, layers: list[Layer], grid: Grid) -> list[np.ndarray]:
     return [layer.entry for layer in layers] + [grid.inverse @ link(grid.points)[:, None]]
 
 
+def term_transforms(layer: Layer, law: np.ndarray) -> np.ndarray:
+    """psi(theta(a) t), of shape (d, modes), for an activation with the masses ``law``."""
+    # Rounding in the total mass would otherwise be multiplied by d at every layer.
+    return layer.phases @ (law / law.sum())
+
+
 def hermite_transform(order: int, grid: Grid) -> np.ndarray:
     """E[He_n(G) exp(i t G)] = (i t)^n exp(-t^2 / 2) at the grid's frequencies."""
     return (1j * grid.frequencies) ** order * np.exp(-(grid.frequencies**2) / 2)

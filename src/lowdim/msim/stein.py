@@ -9,7 +9,14 @@ import numpy as np
 from lowdim.msim.links import Link
 from lowdim.msim.memory import require_memory
 from lowdim.msim.network import as_directions
-from lowdim.msim.quadrature import DEFAULT_GRID, Grid, exits, hermite_transform, make_layer
+from lowdim.msim.quadrature import (
+    DEFAULT_GRID,
+    Grid,
+    exits,
+    hermite_transform,
+    make_layer,
+    term_transforms,
+)
 
 
 @dataclass(frozen=True)
@@ -93,7 +100,7 @@ def stein_tensor(
     law = (hermite_transform(0, grid) @ first).real
     weighted = (hermite_transform(1, grid) @ first).real[None]
     for layer, basis, onward in zip(layers, bases[1:], later, strict=True):
-        terms = layer.phases @ law
+        terms = term_transforms(layer, law)
         total = terms.prod(axis=0)
         # The child that holds the leaf enters by its weighted measure, the others by their law.
         projected = np.tensordot(basis, layer.phases * (total / terms)[..., None], axes=(0, 0))
