@@ -15,9 +15,7 @@ dependencies:
   - pooch>=1.8
   - pyarrow>=17
   - pydantic>=2.9
-  - rich>=13.7
   - scikit-learn>=1.6
   - scipy>=1.15
   - threadpoolctl>=3.5
-  - typer>=0.15
   - xarray>=2025.1
