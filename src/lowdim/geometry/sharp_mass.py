@@ -214,7 +214,8 @@ def smallest_dimension(scaled: Array) -> int:
         squared = _squared_residuals(scaled, axes[:smallest])
         if squared.max() <= 1:
             break  # this plane fits every row, so no weighting can refute it
-        weights = weights * np.sqrt(squared / squared.max())[:, None] + 1e-12
+        # Damped, since rows that fit exactly would otherwise lose all their weight for good.
+        weights *= 0.25 + np.sqrt(squared / squared.max())[:, None]
     return smallest
 
 

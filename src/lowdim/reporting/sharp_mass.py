@@ -10,12 +10,13 @@ from lowdim.reporting.repeated_views import accuracy_panels, correct, wrong
 from lowdim.reporting.report import Report
 
 RULES = {"paper": "the paper's two-mass rule", "sharp": "ours"}
-RELIABLE = 0.95
+# At 95% the paper's rule is borderline on the sphere, and chance would flatter the comparison.
+RELIABLE = 0.9
 
 
 def power(comparison: xr.Dataset) -> Figure:
     """Correct certificates from the paper's rule and from ours, on the same observations."""
-    return accuracy_panels(comparison.load(), RULES, "share certified correctly")[0]
+    return accuracy_panels(comparison.load(), RULES, "share correct")[0]
 
 
 def report(

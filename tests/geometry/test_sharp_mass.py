@@ -1,0 +1,160 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from lowdim.geometry import sharp_mass
+from lowdim.geometry.abstention import Reason
+from lowdim.geometry.local_class import LocalClass
+from lowdim.geometry.noise import replicate_scatter
+from lowdim.systems.graphs import GraphLaw
+from lowdim.systems.views import averaged_views, replicated_views
+
+
+def certify(views, anchor=None, **changes):
+    options = {"radius": 1.0, "declared": LocalClass(0.0), "noise": 0.0}
+    anchor = np.zeros(np.shape(views)[1]) if anchor is None else anchor
+    return sharp_mass.certify_dimension(
+        views, anchor, rng=np.random.default_rng(0), **options | changes
+    )
+
+
+def declared_by(law):
+    return LocalClass(law.curvature, law.holder_constant, law.holder_exponent)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        GraphLaw(1, 1),
+        GraphLaw(1, 2, "bowl", 3.0),
+        GraphLaw(2, 300, "twist", 0.2),
+        GraphLaw(3, 3, density="peak", holder_constant=1.0),
+        GraphLaw(6, 9, "saddle", 0.2, "ridge", 0.1, 0.5),
+        GraphLaw(40, 40),
+    ],
+    ids=str,
+)
+def test_it_certifies_from_replicates_of_the_same_points(law):
+    rng = np.random.default_rng(1)
+    latent = np.vstack([np.zeros(law.ambient), law.sample(300, rng)])
+    raw = replicated_views(latent, 0.002, rng, 4)
+    means, noise = raw.mean(axis=1), sharp_mass.Calibration(*replicate_scatter(raw), views=4)
+    found = certify(means[1:], means[0], declared=declared_by(law), noise=noise)
+    assert found.dimension == law.dimension
+    assert found.noise_upper == pytest.approx(1e-6, rel=0.3)
+
+
+@pytest.mark.parametrize("calibrated", [True, False])
+def test_the_shares_add_up_to_the_risk(calibrated):
+    budget = sharp_mass.Budget.split(0.05, calibrated=calibrated)
+    assert sum(vars(budget).values()) == pytest.approx(0.05)
+
+
+def test_the_answer_follows_rigid_motion_and_scale():
+    rng = np.random.default_rng(2)
+    views = averaged_views(GraphLaw(2, 5, "twist", 0.4).sample(25, rng), 0.01, rng)
+    first = certify(views, declared=LocalClass(0.4, 0.1, 0.5), noise=1e-4)
+    shift = np.full(5, 1e4)
+    second = certify(
+        100 * views @ stats.ortho_group.rvs(5, random_state=0) + shift,
+        shift,
+        radius=100,
+        declared=LocalClass(0.004, 0.01, 0.5),
+        noise=1.0,
+    )
+    assert second.retained == first.retained == (2,)
+    assert second.p_values == pytest.approx(first.p_values, rel=1e-6)
+
+
+def test_rounding_does_not_refute_an_exact_plane():
+    points = GraphLaw(2, 6).sample(200, np.random.default_rng(3))
+    shift = np.full(6, 1e9)
+    assert certify(points @ stats.ortho_group.rvs(6, random_state=1) + shift, shift).dimension == 2
+
+
+def test_sorted_rows_do_not_mislead_it():
+    """Unshuffled, rows in order of angle would each lie on the line through the last."""
+    points = GraphLaw(2, 2).sample(400, np.random.default_rng(4))
+    arc = points[np.argsort(np.abs(points[:, 1] / points[:, 0]))]
+    assert certify(arc).dimension == 2
+
+
+@pytest.mark.parametrize("count", [1, 2, 9, 30, 31, 200])
+def test_the_tail_bounds_the_irwin_hall_law(count):
+    totals = np.linspace(0, count, 41)
+    bound, exact = sharp_mass.uniform_sum_tail(totals, count), stats.irwinhall(count).cdf(totals)
+    assert np.all(bound >= exact * (1 - 1e-9))
+    if count <= sharp_mass.EXACT_TERMS:
+        assert bound[:20] == pytest.approx(exact[:20], rel=1e-9)
+
+
+def test_no_plane_that_fits_every_point_is_refuted():
+    rng = np.random.default_rng(5)
+    for _ in range(100):
+        dimension, count = rng.integers(1, 4), rng.integers(1, 30)
+        normal = rng.normal(size=(count, 3))
+        normal *= (1 - 1e-9) / np.linalg.norm(normal, axis=1, keepdims=True)
+        tangent = 10 ** rng.uniform(-1, 2) * rng.normal(size=(count, dimension))
+        assert sharp_mass.smallest_dimension(np.hstack([tangent, normal])) <= dimension
+
+
+def test_reweighting_finds_what_the_mean_hides():
+    points = np.array([[5.0, 0]] * 100 + [[0, 2]])
+    assert sharp_mass.smallest_dimension(points) == 2
+
+
+@pytest.mark.parametrize(
+    ("law", "noise_sd"),
+    [
+        (GraphLaw(2, 4, "twist", 1.0), 0.0),
+        (GraphLaw(2, 3, "bowl", 0.5, "ridge", 0.4, 0.01), 0.0),
+        (GraphLaw(3, 3), 0.03),
+        (GraphLaw(1, 50), 0.04),
+    ],
+    ids=str,
+)
+def test_the_distortion_bounds_the_selected_density(law, noise_sd):
+    """Step 4 of the proof: no cell of the tangent ball gets over C times its share."""
+    rng = np.random.default_rng(6)
+    d, reach = law.dimension, 1 - 6 * noise_sd
+    latent = law.sample(40_000, rng)
+    offsets = averaged_views(latent, noise_sd, rng) - noise_sd * rng.normal(size=law.ambient)
+    genuine = (np.linalg.norm(offsets, axis=1) <= reach) & (np.linalg.norm(latent, axis=1) <= 1)
+    counts, _ = np.histogramdd(offsets[genuine, :d] / reach, bins=4, range=[(-0.8, 0.8)] * d)
+    densest = counts.max() / genuine.sum() / 0.4**d * [2, np.pi, 4 * np.pi / 3][d - 1]
+    bound = sharp_mass.log_distortion(
+        np.array([d]), law.ambient, 1.0, reach, declared_by(law), np.sqrt(2) * noise_sd, 0.002
+    )
+    assert 1 < densest <= np.exp(bound[0]) < 3.5
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 4])
+def test_crowding_p_values_are_valid_and_not_idle(dimension):
+    rng = np.random.default_rng(7)
+    law, candidate = GraphLaw(dimension, dimension), np.array([dimension])
+    p_values = [
+        sharp_mass.crowding_p_values(law.sample(8, rng), np.full(8, 1e-6), 1.0, candidate, 0)[0]
+        for _ in range(600)
+    ]
+    assert 0.01 < np.mean(np.less(p_values, 0.2)) < 0.25
+
+
+def test_abstentions_say_what_remains():
+    points = GraphLaw(2, 9).sample(100, np.random.default_rng(8))
+    assert certify(points, noise=1.0).reason == Reason.UNRESOLVED
+    assert certify(points[:0]).reason == Reason.TOO_FEW_POINTS
+    assert certify(points, candidates=[1, 3]).reason == Reason.NO_CANDIDATE
+    vague = certify(points, declared=LocalClass(0, 5, 0.01))
+    assert vague.retained == tuple(range(2, 10))
+    assert "2, 3, 4, 5, ..., 9" in vague.abstention.detail
+
+
+def test_bad_input_names_its_cause():
+    with pytest.raises(ValueError, match="finite"):
+        certify([[np.nan, 0]])
+    with pytest.raises(ValueError, match="anchor"):
+        certify(np.ones((4, 2)), np.ones(3))
+    with pytest.raises(ValueError, match="variance"):
+        certify(np.ones((4, 2)), noise=-1)
+    with pytest.raises(ValueError, match="radius"):
+        certify(np.ones((4, 2)), radius=0)
