@@ -40,6 +40,11 @@ def _block_numbers(partition: Partition) -> list[int]:
     return [number[member] for member in range(len(number))]
 
 
+def _diagonal(tensor: np.ndarray, axes: list[int], kept: list[int]) -> np.ndarray:
+    """The writable view on which axes of equal label agree, with its axes ordered as ``kept``."""
+    return np.einsum(tensor, axes, kept)  # type: ignore[arg-type, unused-ignore]
+
+
 def _row_products(factors: list[np.ndarray], last: np.ndarray) -> np.ndarray:
     """The entrywise products of one row of each factor and one of ``last``, in C order."""
     for factor in reversed(factors):
@@ -68,7 +73,7 @@ def _combine(ratios: list[np.ndarray], onward: np.ndarray, order: int, width: in
         numbers = _block_numbers(partition)
         axes = [axis for member in range(order) for axis in (member, order + numbers[member])]
         by_block = [axis for i, block in enumerate(partition) for axis in (*block, order + i)]
-        diagonal = np.einsum(measure, [*axes, 2 * order], [*by_block, 2 * order])
+        diagonal = _diagonal(measure, [*axes, 2 * order], [*by_block, 2 * order])
         diagonal[...] = values.reshape(diagonal.shape)
     return measure.reshape((leaves * width,) * order + (nodes,))
 
@@ -111,12 +116,13 @@ def leading_chaos(link: Link, teacher: np.ndarray, order: int) -> np.ndarray:
     _require_chaos(teacher, order)
     chaos = np.zeros((width,) * ((depth - 1) * order) + (1,))
     for chain in chains(depth, order):
-        labels, vectors = [], []
+        labels: list[list[int]] = []
+        vectors: list[np.ndarray] = []
         for direction, partition in zip(teacher[1:], chain[1:-1], strict=True):
             labels.append([len(vectors) + number for number in _block_numbers(partition)])
             vectors += [direction] * len(partition)
         axes = [layer[member] for member in range(order) for layer in labels]
-        diagonal = np.einsum(chaos, [*axes, len(vectors)], list(range(len(vectors) + 1)))
+        diagonal = _diagonal(chaos, [*axes, len(vectors)], list(range(len(vectors) + 1)))
         weight = np.array(chain_coefficient(link, chain) / math.sqrt(math.factorial(order)))
         diagonal += reduce(np.multiply.outer, vectors, weight)[..., None]
     return chaos.reshape((width ** (depth - 1),) * order)

@@ -77,25 +77,23 @@ def fill_normals(state: np.ndarray, first: np.ndarray, second: np.ndarray) -> No
 
 
 @_exact
-def _locate(cubics: np.ndarray, cells_per_unit: float, x: float) -> tuple[np.uint32, float]:
-    """The table's cell for x, and the position in it. The end cells reach to infinity."""
-    position = x * cells_per_unit + len(cubics) // 2
+def _look_up(cubics: np.ndarray, cells_per_unit: float, point: float) -> tuple[float, float]:
+    """The link and its slope at a point. The table's end cells reach to infinity."""
+    position = point * cells_per_unit + len(cubics) // 2
     inside = position if position > 0 else 0.0  # also takes a NaN to a valid cell
     last = len(cubics) - 1.0
     cell = np.floor(inside if inside < last else last)
-    return np.uint32(np.int32(cell)), position - cell
+    row, x = np.uint32(np.int32(cell)), position - cell
+    inner = cubics[row, 2] + x * cubics[row, 3]
+    middle = cubics[row, 1] + x * inner
+    return cubics[row, 0] + x * middle, cells_per_unit * (middle + x * (inner + x * cubics[row, 3]))
 
 
 @_exact
 def apply_link(cubics: np.ndarray, cells_per_unit: float, values: np.ndarray) -> None:
     """Replace preactivations by activations."""
-    flat = cubics.reshape(-1)
     for i in range(len(values)):
-        cell, x = _locate(cubics, cells_per_unit, values[i])
-        at = np.uint64(4) * cell
-        c0, c1 = flat[at], flat[at + np.uint64(1)]
-        c2, c3 = flat[at + np.uint64(2)], flat[at + np.uint64(3)]
-        values[i] = c0 + x * (c1 + x * (c2 + x * c3))
+        values[i] = _look_up(cubics, cells_per_unit, values[i])[0]
 
 
 @_exact
@@ -103,16 +101,8 @@ def apply_link_with_slopes(
     cubics: np.ndarray, cells_per_unit: float, values: np.ndarray, slopes: np.ndarray
 ) -> None:
     """Replace preactivations by activations, and write the link's slopes there."""
-    flat = cubics.reshape(-1)
     for i in range(len(values)):
-        cell, x = _locate(cubics, cells_per_unit, values[i])
-        at = np.uint64(4) * cell
-        c0, c1 = flat[at], flat[at + np.uint64(1)]
-        c2, c3 = flat[at + np.uint64(2)], flat[at + np.uint64(3)]
-        inner = c2 + x * c3
-        middle = c1 + x * inner
-        values[i] = c0 + x * middle
-        slopes[i] = cells_per_unit * (middle + x * (inner + x * c3))
+        values[i], slopes[i] = _look_up(cubics, cells_per_unit, values[i])
 
 
 @_compile

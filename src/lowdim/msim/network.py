@@ -58,7 +58,7 @@ def favourable_start(
     teacher = as_directions(teacher)
     m = np.broadcast_to(overlap, len(teacher))[:, None]
     if not (np.abs(m) <= 1).all():
-        raise ValueError(f"An overlap lies between -1 and 1, not at {overlap}.")
+        raise ValueError(f"An overlap lies between -1 and 1, not at {m.ravel()}.")
     rest = normalise(tangent(teacher, rng.standard_normal(teacher.shape)))
     return m * teacher + np.sqrt(1 - m**2) * rest
 
