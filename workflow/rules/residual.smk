@@ -1,7 +1,7 @@
 # Residual certificates: Theorem 1, learned planes, and the sharper interval.
 residual_study = plan.study("residual")
 residual_trials = residual_study.rule(
-    "residual_trials", "studies.residual:trials", mem_mb=400, minutes=5
+    "residual_trials", "studies.residual:trials", mem_mb=350, minutes=5, local=True
 ).job(streams=residual_study.streams, config=settings.residual)
 residual_study.figure(
     "residual_outputs",
@@ -13,7 +13,7 @@ residual_study.report("reporting.residual:report", trials=residual_trials, confi
 
 learned_study = plan.study("learned")
 learned_procedure = learned_study.rule(
-    "learned_procedure", "studies.learned:procedure", mem_mb=1000, minutes=10
+    "learned_procedure", "studies.learned:procedure", mem_mb=800, minutes=10
 )
 learned_runs = [
     learned_procedure.job(
@@ -26,7 +26,7 @@ learned_runs = [
     for size in settings.learned.sizes
 ]
 learned_diagnostics = learned_study.rule(
-    "learned_diagnostics", "studies.learned_diagnostics:diagnostics", mem_mb=500, minutes=5
+    "learned_diagnostics", "studies.learned_diagnostics:diagnostics", mem_mb=400, local=True
 ).job(
     streams=learned_study.streams,
     setup=settings.learned.surface,
@@ -49,14 +49,14 @@ learned_study.report(
 sharp_residual_study = plan.study("sharp_residual")
 # It draws from the streams of `residual`, so both methods see the same observations.
 sharp_residual_trials = sharp_residual_study.rule(
-    "sharp_residual_trials", "studies.sharp_residual:compare", mem_mb=400, minutes=10
+    "sharp_residual_trials", "studies.sharp_residual:compare", mem_mb=300, minutes=10
 ).job(
     streams=residual_study.streams,
     config=settings.residual,
     calibration_share=settings.sharp_residual.calibration_share,
 )
 sharp_residual_stress = sharp_residual_study.rule(
-    "sharp_residual_stress", "studies.sharp_residual:stress", mem_mb=400, minutes=10
+    "sharp_residual_stress", "studies.sharp_residual:stress", mem_mb=300, minutes=10
 )
 sharp_residual_cells = [
     sharp_residual_stress.job(

@@ -190,7 +190,7 @@ def sharp_residual_intervals(
     anchor_error = norm_bound(noise.upper, ambient, 1, SHARES["anchor"] * risk)
     design_distances, shell = distances_from(anchor_view, design), members.shell
     lower, upper = np.zeros_like(radii), radii**2
-    for index in np.flatnonzero(core_size):
+    for index in np.flatnonzero(core_size).tolist():
         radius, projector = radii[index], projectors[index]
         nearby = design[design_distances <= radius]
         centre = nearby.mean(axis=0) if len(nearby) else anchor_view

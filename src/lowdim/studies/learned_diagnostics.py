@@ -103,7 +103,7 @@ def _covariance(streams: Streams, setup: Surface, config: Diagnostics) -> dict[s
             count, count, ambient=3, max_dimension=2, fourth_moment=moment, risk=setup.risk
         )
 
-    error, bound, reason, plane_bound, plane_error = np.transpose(records)
+    error, bound, reason, plane_bound, plane_error = np.array(records).T
     needed = np.exp(optimize.brentq(shortfall, 0, 200))
     return {
         "covariance_error": variable("draw", error, "error in operator norm"),

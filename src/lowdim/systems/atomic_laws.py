@@ -50,13 +50,13 @@ def stress_law(name: str, ambient: int, rare_mass: float, rng: np.random.Generat
     """
     match name:
         case "far_atom":
-            return _law([[0, 0], [0, EDGE]], ambient, [1 - rare_mass, rare_mass])
+            return _law([(0, 0), (0, EDGE)], ambient, [1 - rare_mass, rare_mass])
         case "opposite_atom":
-            return _law([[0, -EDGE], [0, EDGE]], ambient, [1 - rare_mass, rare_mass])
+            return _law([(0, -EDGE), (0, EDGE)], ambient, [1 - rare_mass, rare_mass])
         case "two_point":
-            return _law([[0, 0], [0, EDGE]], ambient, [0.9, 0.1])
+            return _law([(0, 0), (0, EDGE)], ambient, [0.9, 0.1])
         case "boundary":
-            atoms = [[0, 0], [0, 1 - HAIR], [0, HAIR - 1], [1 + HAIR, 0]]
+            atoms = [(0, 0), (0, 1 - HAIR), (0, HAIR - 1), (1 + HAIR, 0)]
             return _law(atoms, ambient, [0.5, 0.1, 0.1, 0.3])
         case "heavy_tail":
             along, across = rng.uniform(-1, 1, CLOUD_ATOMS), rng.standard_cauchy(CLOUD_ATOMS)
