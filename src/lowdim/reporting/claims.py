@@ -41,7 +41,7 @@ def monte_carlo_tolerance(error: float, size: int | None, published_size: int | 
     The other side's error is ours, scaled to its number of trials. If `size` is known,
     Student's quantile at the same level allows for the error being an estimate.
     """
-    if size is None:
+    if not size:
         return STANDARD_ERRORS * math.sqrt(2) * error
     from scipy.special import ndtr, stdtrit
 
