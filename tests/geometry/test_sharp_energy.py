@@ -87,6 +87,37 @@ def test_interval_at_a_known_variance_is_that_of_the_proof():
     )
 
 
+@pytest.mark.parametrize("radius", [0.12, 0.158, 0.3], ids=["below", "mixed", "resolved"])
+def test_sampled_interval_is_that_of_the_proof(radius):
+    count, partners, risk = 4000, 8, 0.05
+    rng, law = np.random.default_rng(3), Mixture((0.8, 0.2), (0, 2), (0, 0.1), 1, 2)
+    points, noise = averaged_views(law.sample(count, rng), 0.1, rng), NoiseInterval(0.009, 0.011)
+    result = sharp_energy_intervals(
+        points, [radius], noise, risk, np.random.default_rng(0), max_pairs=count * partners
+    )
+    steps = np.random.default_rng(0).integers(1, count, (count, partners), dtype=np.int32)
+    others = points[(np.arange(count)[:, None] + steps) % count]
+    squared = np.sum((others - points[:, None]) ** 2, axis=2)
+
+    variances = np.linspace(noise.lower, noise.upper, 20_001)
+    rho = np.maximum(radius**2, 2.5 * variances)  # ρ², which at q = 2 is also ρ^q
+    bands = rho - 2 * variances
+    peaks = rho / bands
+    narrow, wide = (np.exp(-squared / (2 * b)).mean(axis=1) for b in (bands.min(), bands.max()))
+    eta = np.sqrt(np.log(20 / risk) / (2 * partners * (count - 1)))
+    p_low, p_high = (np.sqrt(wide.mean()) - eta) ** 2, (np.sqrt(narrow.mean() + eta**2) + eta) ** 2
+    v_low = rho[0] / bands.max() * (p_low + (1 - p_low) / count)
+    v_high = rho[-1] / bands.min() * (p_high + (1 - p_high) / count)
+    delta = np.sqrt(peaks[-1] / count) * (1 + np.sqrt(np.log(5 / risk)))
+    top, bottom = peaks[-1] * wide, peaks[0] * narrow
+    unseen = np.linalg.norm(top - bottom) / 2 + (peaks[-1] * v_high) ** 0.25 * delta * count**0.5
+    spread = np.std(top + bottom, ddof=1) / 2 + unseen / np.sqrt(count - 1) + peaks[-1] * eta
+    span, level = np.sqrt(peaks[-1]) * (np.sqrt(v_high) + delta), np.log(4 / (0.65 * risk))
+    margin = 2 * (spread * np.sqrt(2 * level / count) + 7 * span * level / (3 * (count - 1)))
+    expected = [radius**2 / rho[-1] * (v_low - margin - delta**2), min(v_high + margin, 1)]
+    assert np.r_[result.lower, result.upper] == pytest.approx(expected, abs=3e-4)
+
+
 @pytest.mark.parametrize("max_pairs", [10**6, 20_000, 1000])
 def test_interval_contains_the_oracle_interval_of_every_admitted_variance(max_pairs):
     # The radii fall below, inside and above the range √(κL) to √(κU).

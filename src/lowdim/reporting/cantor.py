@@ -44,7 +44,7 @@ def slopes(fits: xr.Dataset, reference: xr.Dataset) -> Figure:
 
 def report(report: Report, fits: xr.Dataset, reference: xr.Dataset, constants: EnergyFit) -> Report:
     """Judge every cell, and tabulate the largest size and the cells that lack estimates."""
-    fits = scored(xr.merge([fits, reference], compat="equals"))
+    fits = scored(fits.assign(reference.data_vars))
     sizes, levels, radii = (fits[name].values for name in ("size", "noise_sd", "radius"))
     exact = {
         radius: report.exact(f"reference.r{radius:g}", slope, spec=".6f")

@@ -50,9 +50,7 @@ def report(
 
 def _both(ours: xr.Dataset, paper: xr.Dataset, truth: xr.Dataset) -> tuple[xr.Dataset, xr.Dataset]:
     paper = paper.sel(size=int(ours["size"]))
-    return scored(xr.merge([paper, truth], compat="equals")), scored(
-        xr.merge([ours, truth], compat="equals")
-    )
+    return scored(paper.assign(truth.data_vars)), scored(ours.assign(truth.data_vars))
 
 
 def _compare(report: Report, paper: xr.Dataset, ours: xr.Dataset) -> None:
@@ -124,4 +122,4 @@ def _stress(report: Report, stress: xr.Dataset) -> None:
     report.macro("reach", reach.max(), ".0%")
     wider = widths.sel(estimator="ours") > widths.sel(estimator="paper")
     report.flag("ever_wider", wider.any())
-    report.macro("wider", int(wider.sum()))
+    report.macro("wider", escape(", ".join(wider["case"].values[wider.values]).replace("-", " ")))

@@ -97,6 +97,10 @@ def _main_diagnostics(report: Report, main: xr.Dataset) -> list[list[str]]:
     for name, text, values in widths:
         cell = report.statistic(f"{name}.n{size}", finite(values))
         rows.append([f"Median width of the {text}, $N={number(size)}$", cell])
+    midpoint = (main["noise_lower"] + main["noise_upper"]) / 2
+    excess = (midpoint / variance - 1).mean(["trial", "law"])
+    report.macro("excess_first", excess[0], ".1%")
+    report.macro("excess_last", excess[-1], ".1%")
     report.macro("route_ratio", compact.median() / last["noise_width"].median(), ".2g")
     report.flag("compact_useless", last["compact_upper"].median() > last["radius"] ** 2 / 4)
     return rows

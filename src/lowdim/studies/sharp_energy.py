@@ -61,10 +61,8 @@ def _stress_case(
         ]
     return (
         collect(records, {"trial": np.arange(trials), "estimator": ["ours", "paper"]}, radii)
-        .assign(
-            **truth(law, radii).data_vars,
-            true_variance=variable("", case.noise_sd**2, "variance of the noise"),
-        )
+        .assign(truth(law, radii).data_vars)
+        .assign(true_variance=variable("", case.noise_sd**2, "variance of the noise"))
         .squeeze("radius")
         .assign_coords(
             case=case.name, ambient=case.ambient, points=case.points, partners=case.partners or 0
@@ -101,6 +99,6 @@ def _law(case: StressCase) -> EnergyLaw:
         # A sample misses this atom with probability 1/e.
         "far_atom": Mixture((1 - rare, rare), (0, 1000), (0.2, 0), 1, q),
         # A few points carry most of the energy.
-        "spike": Mixture((0.95, 0.05), (0, 0), (2, 0), 2, q),
+        "spike": Mixture((0.85, 0.15), (0, 0), (2, 0), 2, q),
     }
     return laws[case.law]

@@ -39,8 +39,8 @@ def trials(
     exact = xr.concat([truth(law, radii) for law in LAWS.values()], "law")
     return (
         collect(records, axes, radii)
+        .assign(exact.data_vars)
         .assign(
-            **exact.data_vars,
             true_variance=variable("", noise_sd**2, "variance of the noise"),
             dimension=variable("law", [1, DIMENSION], "limiting dimension"),
             enclosure=variable("side", _enclosure(radii[0]), "bounds on the Cantor slope by (143)"),
