@@ -1,6 +1,6 @@
 # Correlation energies from single views: the Cantor control, the coverage trials, all pairs.
 cantor = plan.study("cantor")
-cantor_observe = cantor.rule("cantor_observe", "studies.cantor:observe", mem_mb=800, minutes=5)
+cantor_observe = cantor.rule("cantor_observe", "studies.cantor:observe", mem_mb=500, minutes=5)
 cantor_samples = [
     cantor_observe.job(
         size,
@@ -11,7 +11,7 @@ cantor_samples = [
     )
     for size in settings.cantor.sizes
 ]
-cantor_fits = cantor.rule("cantor_fit", "studies.cantor:fit", mem_mb=600, minutes=5).job(
+cantor_fits = cantor.rule("cantor_fit", "studies.cantor:fit", mem_mb=700, minutes=5).job(
     "paired",
     streams=cantor.streams,
     samples=cantor_samples,
@@ -53,7 +53,7 @@ single_view.report(
 
 sharp_energy = plan.study("sharp_energy")
 sharp_energy_fits = sharp_energy.rule(
-    "sharp_energy_fit", "studies.sharp_energy:compare", mem_mb=700, minutes=10
+    "sharp_energy_fit", "studies.sharp_energy:compare", mem_mb=600, minutes=10
 ).job(
     "cantor",
     streams=sharp_energy.streams,
@@ -63,7 +63,7 @@ sharp_energy_fits = sharp_energy.rule(
     partners=settings.sharp_energy.partners,
 )
 sharp_energy_stress = sharp_energy.rule(
-    "sharp_energy_stress", "studies.sharp_energy:stress", mem_mb=600, minutes=10
+    "sharp_energy_stress", "studies.sharp_energy:stress", mem_mb=450, minutes=10
 )
 sharp_energy_shards = [
     sharp_energy_stress.job(
