@@ -27,12 +27,12 @@ include: "workflow/rules/stages.smk"
 rule all:
     default_target: True
     input:
-        outputs([pdf, ledger, ledger_page, manifest, *all_products]),
+        output_paths([pdf, ledger, ledger_page, manifest, *all_products]),
 
 
 rule figures:
     input:
-        outputs(all_figures.values()),
+        output_paths(all_figures.values()),
 
 
 onstart:

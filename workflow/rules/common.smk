@@ -1,4 +1,4 @@
-# What every rule file uses: the checked `settings`, the `plan` and a few helpers.
+# Shared by the other files here: the checked `settings`, the `plan` and a few helpers.
 import csv
 import os
 import sys
@@ -40,18 +40,18 @@ def stop(message):
     os._exit(1)  # Snakemake wraps any exception, SystemExit too, in a traceback
 
 
-def outputs(jobs):
+def output_paths(jobs):
     return [str(job.output) for job in jobs]
 
 
-def inputs(job):
+def job_inputs(job):
     """A job's inputs; see lowdim.pipeline.freshness. A cluster node is told what to run."""
     with user_errors():
         triggers = freshness.triggers(job) if workflow.is_main_process else []
-    return triggers + [ancient(path) for path in outputs(job.parents) if path not in triggers]
+    return triggers + [ancient(path) for path in output_paths(job.parents) if path not in triggers]
 
 
-def shown(spec):
+def declared_output(spec):
     """A rule's output, flagged for `snakemake --report` if the rule has a category."""
     if not spec.category:
         return spec.pattern()

@@ -18,9 +18,9 @@ for spec in plan.rules.values():
                 spec.name
             localrule: spec.local
             input:
-                lambda wildcards, spec=spec: inputs(spec.jobs[wildcards.job]),
+                lambda wildcards, spec=spec: job_inputs(spec.jobs[wildcards.job]),
             output:
-                shown(spec),
+                declared_output(spec),
             log:
                 f"{plan.root}/logs/{spec.name}/{{job}}.log",
             benchmark:
@@ -51,4 +51,4 @@ for study in plan.studies.values():
         name:
             study.name
         input:
-            outputs(study.targets()),
+            output_paths(study.targets()),
