@@ -7,12 +7,12 @@ msim_tables = {
         streams=msim_theory.streams, settings=getattr(msim, name)
     )
     for name, stage, memory in [
-        ("stein", "stein_levels", 700),
-        ("spectral", "spectral_threshold", 400),
-        ("staircase", "staircase", 1200),
-        ("energies", "energies", 400),
-        ("proxy", "proxy_errors", 500),
-        ("flows", "flows", 400),
+        ("stein", "stein_levels", 450),
+        ("spectral", "spectral_threshold", 300),
+        ("staircase", "staircase", 1000),
+        ("energies", "energies", 350),
+        ("proxy", "proxy_errors", 350),
+        ("flows", "flows", 350),
     ]
 }
 for figure, table in [
@@ -57,7 +57,7 @@ msim_shards = [
     for width in sizes.widths
 ]
 msim_starts, msim_separation = (
-    msim_sgd.rule(f"msim_{name}", f"studies.msim_students:{name}", mem_mb=600).job(
+    msim_sgd.rule(f"msim_{name}", f"studies.msim_students:{name}", mem_mb=550).job(
         streams=msim_sgd.streams, settings=getattr(msim, name)
     )
     for name in ("starts", "separation")

@@ -23,7 +23,7 @@ def _distinct(values: list) -> list:
 Depth = Annotated[int, Field(ge=2)]
 Width = Annotated[int, Field(ge=3)]
 Repeats = Annotated[int, Field(ge=2)]
-Shift = Annotated[float, Field(ge=-1.5, le=1.5)]
+Shift = Annotated[float, Field(ge=-1.25, le=1.25)]
 Objective = Literal["linear", "correlation", "squared"]
 Depths = Annotated[list[Depth], Field(min_length=1), AfterValidator(_increasing)]
 Widths = Annotated[list[Width], Field(min_length=2), AfterValidator(_increasing)]

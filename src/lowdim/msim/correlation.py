@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from lowdim.msim.links import Link
+from lowdim.msim.links import HERMITE_TERMS, Link
 from lowdim.msim.memory import require_memory
 from lowdim.msim.network import as_directions
 from lowdim.msim.quadrature import DEFAULT_GRID, Grid, exits, make_layer
@@ -69,6 +69,11 @@ def correlation_and_gradient(
     return float(masses[0, 0]), gradient - np.vecdot(gradient, student)[:, None] * student
 
 
+def _check_order(order: int) -> None:
+    if not 1 <= order < HERMITE_TERMS:
+        raise ValueError(f"The order lies between 1 and {HERMITE_TERMS - 1}, not at {order}.")
+
+
 def chaos_energies(
     link: Link, teacher: np.ndarray, order: int, *, grid: Grid = DEFAULT_GRID
 ) -> np.ndarray:
@@ -77,6 +82,7 @@ def chaos_energies(
     They are the Taylor coefficients in rho of E[f(X) f(X')] for inputs of correlation rho
     (equation 64). The joint law is carried as a power series in rho, so they are exact.
     """
+    _check_order(order)
     layers = [make_layer(link, direction, grid) for direction in as_directions(teacher)[1:]]
     first, *later = exits(link, layers, grid)
     t, u = _frequency_pairs(grid)
@@ -101,8 +107,7 @@ def chaos_energies(
 
 def limit_energies(link: Link, depth: int, order: int) -> np.ndarray:
     """The limit of `chaos_energies`: the Taylor coefficients of Psi composed K times."""
-    if not 1 <= order < len(link.hermite):
-        raise ValueError(f"The order lies between 1 and {len(link.hermite) - 1}, not at {order}.")
+    _check_order(order)
     series = np.eye(order + 1)[1]
     for _ in range(depth):
         composed = np.zeros(order + 1)

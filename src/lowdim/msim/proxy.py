@@ -22,8 +22,11 @@ def drift(link: Link, overlaps: ArrayLike, objective: Objective = "correlation")
     """A_j, the derivative of the objective's proxy in m_j.
 
     It is lambda prod_(l != j) m_l for the linear objective. Otherwise (equation 181) it is
-    q_(j-1) Psi'(m_j q_(j-1)) prod_(r > j) m_r Psi'(m_r q_(r-1)); the squared loss shares it
-    because the student's norm does not depend on its directions in the limit.
+    q_(j-1) Psi'(m_j q_(j-1)) prod_(r > j) m_r Psi'(m_r q_(r-1)).
+
+    The squared loss has the same proxy, as the norm of an incoherent student tends to one. But
+    for K >= 3 and a link that is not odd, the escape from overlaps d^(-1/2) is long enough for
+    the student to lower its norm by becoming coherent, and it then lags behind this drift.
     """
     check_objective(objective)
     m = np.asarray(overlaps, dtype=float)

@@ -1,6 +1,6 @@
 """Power laws in the width: slopes of medians with bootstrap intervals, and their panels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -67,11 +67,7 @@ class Scaling:
 
     def cells(self, report: Report, name: str, exponent: float) -> list[str]:
         """Judge the slope against its band or its one-sided limit, as a row of `SLOPE_HEADER`."""
-        if (report.expected(name) or "").startswith("<="):
-            slope = report.target(name, self.slope, spec=".2f")
-            slope += rf"\beside{{\published{{{report.study}.{name}}}}}"
-        else:
-            slope = report.band(name, self.slope, spec=".2f")
+        slope = judge(report, name, self.slope)
         interval = ", ".join(latex.number(end, ".2f") for end in self.interval)
         span = f"{self.widths[0]}--{self.widths[-1]}"
         return [span, latex.number(exponent, "g"), slope, f"[{interval}]", self.reading(exponent)]
@@ -94,8 +90,7 @@ class Scaling:
         )
         axes.plot(self.widths, self.medians, label=label, **style)
         axes.set(xscale="log", yscale="log", xlabel="width $d$")
-        axes.set_xticks(self.widths, labels=map(str, self.widths))
-        axes.set_xticks([], minor=True)
+        plain_ticks(axes, self.widths)
 
     def guide(self, axes: Axes, exponent: float, label: str = "predicted slope") -> None:
         """A dotted power law through the last median."""
@@ -112,6 +107,27 @@ class Scaling:
         centred = np.log(self.widths) - np.log(self.widths).mean()
         usable = np.isfinite(medians) & (medians > 0)
         return np.log(np.where(usable, medians, np.nan)) @ centred / (centred @ centred)
+
+
+def plain_ticks(axes: Axes, ticks: Iterable[float]) -> None:
+    """Label a logarithmic x axis at these values alone, without powers of ten."""
+    values = list(ticks)
+    axes.set_xticks(values, labels=[f"{value:.4g}" for value in values])
+    axes.set_xticks([], minor=True)
+
+
+def judge(
+    report: Report, name: str, observed: float, *, centre: float | None = None, spec: str = ".2f"
+) -> str:
+    """Judge a value by its band or its one-sided limit, and show that in full beside it."""
+    expected = report.expected(name) or ""
+    if "+-" in expected:
+        cell = report.band(name, observed, centre=centre, spec=spec).partition(r"\beside")[0]
+    else:
+        cell = report.target(name, observed, spec=spec)
+    for plain, symbol in (("+-", r"\pm"), ("<=", r"\le"), (">=", r"\ge"), ("%", r"\%")):
+        expected = expected.replace(plain, f"{{{symbol}}}")
+    return cell + rf"\beside{{${expected}$}}" if expected else cell
 
 
 def groups(table: xr.Dataset, *keys: str) -> Iterator[tuple[Any, ...]]:

@@ -8,7 +8,15 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from lowdim.config.msim import Protocol, Separation, Starts
-from lowdim.reporting.msim_scaling import SLOPE_HEADER, Scaling, link_label, link_name, tally
+from lowdim.reporting.msim_scaling import (
+    SLOPE_HEADER,
+    Scaling,
+    judge,
+    link_label,
+    link_name,
+    plain_ticks,
+    tally,
+)
 from lowdim.reporting.report import Report
 from lowdim.reporting.style import COLOURS, GREY, legend_below, panels, series
 
@@ -74,18 +82,38 @@ def _worst_incoherence(shard: xr.Dataset) -> np.ndarray:
     return np.nanmax(_incoherence(shard), axis=1)
 
 
-def _even_moment(shard: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """m_j and (d + 2) S_j^(2,2), at every record of every run."""
-    wanted = ((shard["teacher_power"] == 2) & (shard["student_power"] == 2)).to_numpy()
-    moment, overlap = shard["moment"].to_numpy()[..., wanted.argmax()], shard["overlap"].to_numpy()
+def _proved(by_variant: dict[Variant, list[xr.Dataset]]) -> list[xr.Dataset]:
+    """The shards of the objectives that the paper treats."""
+    return [s for variant, runs in by_variant.items() if variant[0] != "squared" for s in runs]
+
+
+def _moment(shard: xr.Dataset, teacher_power: int, student_power: int) -> np.ndarray:
+    wanted = (shard["teacher_power"] == teacher_power) & (shard["student_power"] == student_power)
+    return shard["moment"].to_numpy()[..., wanted.to_numpy().argmax()]
+
+
+def _even_moment(shards: list[xr.Dataset]) -> tuple[np.ndarray, np.ndarray]:
+    """m_j and (d + 2) S_j^(2,2), at every record of every run of the largest width."""
+    width = max(int(shard["width"]) for shard in shards)
+    widest = [shard for shard in shards if shard["width"] == width]
+    overlap = np.concatenate([shard["overlap"] for shard in widest])
+    moment = np.concatenate([_moment(shard, 2, 2) for shard in widest])
     kept = ~np.isnan(overlap)
-    return overlap[kept], (int(shard["width"]) + 2) * moment[kept]
+    return overlap[kept], (width + 2) * moment[kept]
+
+
+def _final_skew(shard: xr.Dataset) -> np.ndarray:
+    """The top layer's S^(0,3) where each run ends; it is 1 in size for a coordinate vector."""
+    last = np.nanargmax(shard["step"].to_numpy(), axis=1)
+    return _moment(shard, 0, 3)[np.arange(len(last)), last, -1]
 
 
 def hitting(shards: list[xr.Dataset]) -> Figure:
     """Steps that online SGD takes to weak recovery, against the overlap ODE."""
     arranged, variants = _arrange(shards), _variants(shards)
-    figure, axes = panels(2, len(arranged), height=4, sharex="col")
+    figure, axes = panels(2, len(arranged), height=3.8, sharex="col")
+    for top in axes[0, 1:]:
+        top.sharey(axes[0, 0])
     for (top, bottom), (depth, by_variant) in zip(axes.T, arranged.items(), strict=True):
         for variant, runs in by_variant.items():
             index, steps = variants.index(variant), _scaling(runs, _hitting_steps)
@@ -124,41 +152,48 @@ def tracking(shards: list[xr.Dataset]) -> Figure:
 def floors(shards: list[xr.Dataset]) -> Figure:
     """Where SGD comes to rest, against the balance of drift and retraction."""
     arranged, variants = _arrange(shards), _variants(shards)
-    figure, axes = panels(1, len(arranged), height=2.2)
+    figure, axes = panels(1, len(arranged), height=2.4, sharey=True)
     for panel, (depth, by_variant) in zip(axes[0], arranged.items(), strict=True):
         for variant, runs in by_variant.items():
             index = variants.index(variant)
             _scaling(runs, _floor).draw(panel, index, _label(variant))
-            panel.axhline(float(runs[0]["ode_floor"]), color=series(index)["color"], ls=":")
-        panel.set(title=f"$K={depth}$", yscale="linear")
+            if predicted := float(runs[0]["ode_floor"]):
+                panel.axhline(predicted, color=series(index)["color"], ls=":")
+        panel.set_title(f"$K={depth}$")
+    # Linear up to 1, where the floors lie, yet with room for runs that have not arrived.
+    axes[0, 0].set_yscale("symlog", linthresh=1, linscale=3)
+    axes[0, 0].set_yticks([0, 0.25, 0.5, 0.75, 1, 10], labels=[0, 0.25, 0.5, 0.75, 1, 10])
+    axes[0, 0].set_ylim(bottom=-0.03)
     axes[0, 0].set_ylabel(r"late $(1-m^2)/(\eta d)$")
     legend_below(figure, 4)
     return figure
 
 
 def moments(shards: list[xr.Dataset]) -> Figure:
-    """Mixed moments keep their scale all the way to weak recovery."""
-    figure, ((worst, even),) = panels(1, 2, height=2.3)
-    ticks = []
-    for index, (depth, by_variant) in enumerate(_arrange(shards).items()):
-        pooled = [shard for runs in by_variant.values() for shard in runs]
-        scaling = _scaling(pooled, _worst_incoherence)
-        scaling.draw(worst, index, f"$K={depth}$")
-        ticks += scaling.widths[[0, -1]].tolist()
-        overlap, moment = np.hstack([_even_moment(runs[-1]) for runs in by_variant.values()])
-        bins = np.array_split(np.argsort(overlap), 16)
-        even.plot(
-            *np.transpose([(overlap[b].mean(), moment[b].mean()) for b in bins]),
-            ls="none",
-            **series(index),
-        )
-    worst.set_xticks(ticks, labels=map(str, ticks))
-    worst.set(ylabel=r"largest $\sqrt{d}\,|S_j^{p,q}|/|m_j|$, $p+q=3$", yscale="linear")
+    """Mixed moments on the way to weak recovery."""
+    figure, ((worst, even, cubic),) = panels(1, 3, height=2.5)
+    arranged, variants = _arrange(shards), _variants(shards)
+    for index, (depth, by_variant) in enumerate(arranged.items()):
+        colour = {"color": "black", "mfc": ("black", "white", GREY)[index % 3]}
+        if pooled := _proved(by_variant):
+            _scaling(pooled, _worst_incoherence).draw(worst, index, f"$K={depth}$", **colour)
+            overlap, moment = _even_moment(pooled)
+            bins = np.array_split(np.argsort(overlap), 12)
+            means = np.transpose([(overlap[b].mean(), moment[b].mean()) for b in bins])
+            even.plot(*means, ls="none", **series(index) | colour)
+    widths = [int(shard["width"]) for shard in shards]
+    plain_ticks(worst, 2 ** np.arange(int(np.log2(max(widths))), np.log2(min(widths)) - 1, -2))
+    worst.set(ylabel="incoherence constant $B$", yscale="linear")
     worst.set_ylim(bottom=0)
     m = np.linspace(0, 0.85)
     even.plot(m, 1 + 2 * m**2, ":", color=GREY, label="$1+2m^2$")
     even.set(xlabel="overlap $m_j$", ylabel=r"mean of $(d+2)\,S_j^{2,2}$")
-    legend_below(figure)
+
+    depth = max(arranged, key=lambda depth: len(arranged[depth]))
+    for variant, runs in arranged[depth].items():
+        _scaling(runs, _final_skew).draw(cubic, variants.index(variant), _label(variant))
+    cubic.set(ylabel=rf"final $\Sigma_a\,w_{depth}(a)^3$ at $K={depth}$", yscale="linear")
+    legend_below(figure, 4)
     return figure
 
 
@@ -193,8 +228,7 @@ def depth_separation(separation: xr.Dataset) -> Figure:
     deep = separation["deep_error"].sel(objective="correlation").to_numpy()
     errors.axhspan(deep.min(), deep.max(), color=COLOURS[2], alpha=0.4, lw=0, label="deep students")
     errors.set(xlabel="neurons $M$", ylabel="mean squared error")
-    errors.set_xticks(neurons, labels=map(str, neurons))
-    errors.set_xticks([], minor=True)
+    plain_ticks(errors, neurons)
     _quarter_bound(separation).draw(bounds, 1, "lower bound")
     bounds.set(ylabel="bound from chaos 2 at $M=d/4$", yscale="linear")
     bounds.set_ylim(0, 1.3 * bounds.get_ylim()[1])
@@ -222,7 +256,7 @@ def _report_runs(report: Report, shards: list[xr.Dataset]) -> None:
                     _label(variant),
                     depth,
                     *steps.cells(report, f"slope.{case}", depth - 1),
-                    report.band(f"ratio.{case}", ratios[-1], spec=".2f"),
+                    judge(report, f"ratio.{case}", ratios[-1]),
                     f"{np.sum(~reached)}/{len(reached)}",
                 ]
             )
@@ -232,20 +266,19 @@ def _report_runs(report: Report, shards: list[xr.Dataset]) -> None:
                     _label(variant),
                     depth,
                     int(last["width"]),
-                    report.target(f"gap.{case}", _tracking_gap(last), spec=".3f"),
-                    report.band(f"floor.{case}", floor, centre=predicted, spec=".2g")
-                    if predicted
-                    else report.target(f"floor.{case}", floor, spec=".2g"),
+                    judge(report, f"gap.{case}", _tracking_gap(last), spec=".3f"),
+                    judge(report, f"floor.{case}", floor, centre=predicted, spec=".2g"),
                     f"{predicted:.2g}",
                 ]
             )
         escapes.append(None)
         rests.append(None)
 
-        worst = _scaling([s for runs in by_variant.values() for s in runs], _worst_incoherence)
-        overlap, moment = np.hstack([_even_moment(runs[-1]) for runs in by_variant.values()])
-        even = report.band(f"even_moment.K{depth}", moment.sum() / np.sum(1 + 2 * overlap**2))
-        incoherence.append([depth, *worst.cells(report, f"incoherence.K{depth}", 0), even])
+        if pooled := _proved(by_variant):
+            worst = _scaling(pooled, _worst_incoherence).cells(report, f"incoherence.K{depth}", 0)
+            overlap, moment = _even_moment(pooled)
+            even = judge(report, f"even_moment.K{depth}", moment.sum() / np.sum(1 + 2 * overlap**2))
+            incoherence.append([depth, *worst, even])
 
     header = ["Variant", "$K$", *SLOPE_HEADER, "Over the ODE", "Censored"]
     report.table("hitting", header, escapes[:-1])
@@ -259,6 +292,20 @@ def _report_runs(report: Report, shards: list[xr.Dataset]) -> None:
     report.table("rest", header, rests[:-1])
     report.table("moments", ["$K$", *SLOPE_HEADER, "$S^{2,2}$ over its law"], incoherence)
     report.flag("moments_grow", any("above" in row for row in incoherence))
+
+
+def _report_squared(report: Report, shards: list[xr.Dataset]) -> None:
+    """Whether, in the widest shard of the squared loss, the student has become coherent."""
+    squared = [shard for shard in shards if shard["objective"] == "squared"]
+    report.flag("squared_localises", False)
+    if squared:
+        widest = max(squared, key=lambda shard: int(shard["width"]))
+        skew, width = np.median(_final_skew(widest)), int(widest["width"])
+        uniform = np.sqrt(15 / ((width + 2) * (width + 4)))
+        report.flag("squared_localises", abs(skew) > 3 * uniform)
+        report.macro("squared_skew", skew, ".2f")
+        report.macro("uniform_skew", uniform, ".2f")
+        report.macro("squared_width", width)
 
 
 def _report_starts(report: Report, starts: xr.Dataset, target: float) -> None:
@@ -312,6 +359,7 @@ def report(
     separation_settings: Separation,
 ) -> Report:
     _report_runs(report, shards)
+    _report_squared(report, shards)
     _report_starts(report, starts, start_settings.target)
     _report_separation(report, separation)
     for prefix, settings in (

@@ -11,8 +11,10 @@ from lowdim.reporting.msim_scaling import (
     SLOPE_HEADER,
     Scaling,
     groups,
+    judge,
     link_label,
     link_name,
+    plain_ticks,
     tally,
 )
 from lowdim.reporting.report import Report
@@ -84,7 +86,7 @@ def levels(stein: xr.Dataset) -> Figure:
 def threshold(spectral: xr.Dataset) -> Figure:
     """The sample size at which the unfolding estimator finds the teacher."""
     depths = list(groups(spectral, "depth"))
-    figure, axes = panels(2, len(depths), height=3.8)
+    figure, axes = panels(2, len(depths), height=3.6, sharey="row")
     for (top, bottom), (depth, table) in zip(axes.T, depths, strict=True):
         for index, (shift, case) in enumerate(groups(table, "shift")):
             by_width = list(groups(case, "width"))
@@ -97,9 +99,7 @@ def threshold(spectral: xr.Dataset) -> Figure:
         if depth % 2:
             bound = needed.medians[0] * (needed.widths / needed.widths[0]) ** ((depth + 1) // 2)
             bottom.plot(needed.widths, bound, "--", color=GREY, label=r"slope $\lceil K/2\rceil$")
-        ticks = table["ratio"].to_numpy()[::2]
-        top.set_xticks(ticks, labels=[f"{tick:.2g}" for tick in ticks])
-        top.set_xticks([], minor=True)
+        plain_ticks(top, table["ratio"].to_numpy()[::2])
         top.set(title=f"$K={depth}$", xlabel="$n/d^{K/2}$", ylim=(0, 1))
     axes[0, 0].set_ylabel(r"$\min_j |m_j|$")
     axes[1, 0].set_ylabel("samples to the target")
@@ -168,7 +168,7 @@ def flow_rates(flows: xr.Dataset) -> Figure:
     objectives = list(groups(flows, "objective"))
     shifts = [shift for shift, _ in groups(flows, "shift")]
     depths = sorted(set(flows["depth"].values.tolist()))
-    figure, axes = panels(2, len(objectives), height=4, sharey="row")
+    figure, axes = panels(2, len(objectives), height=3.6, sharey="row")
     for (top, bottom), (objective, table) in zip(axes.T, objectives, strict=True):
         for depth, shift, case in groups(table, "depth", "shift"):
             index, link = depths.index(depth), shifts.index(shift)
@@ -204,7 +204,7 @@ def _report_stein(report: Report, stein: xr.Dataset) -> None:
             continue
         constant = distance.medians[-1] * distance.widths[-1] ** 0.5 / float(case["limit"][0])
         after = Scaling.of(case["after_first"]).cells(report, f"first_level.{name}", -1)
-        spikes.append([*row, report.band(f"constant.{name}", constant, spec=".2f")])
+        spikes.append([*row, judge(report, f"constant.{name}", constant)])
         spikes.append(["", "", "$S^{[0]}+S^{[1]}$", *after, ""])
     report.table("spike", ["Link", "$K$", "Removed", *SLOPE_HEADER, "Over its limit"], spikes)
     odd = [row for row in spikes if row[0] == link_label(0)]
@@ -280,7 +280,7 @@ def _report_flows(report: Report, flows: xr.Dataset) -> None:
         ratio = Scaling.of(case["time"] / case["ode_time"]).medians[-1]
         gaps.append(abs(ratio - 1))
         report.band(f"flow_slope.{name}", Scaling.of(case["time"]).slope)
-        time = report.band(f"flow_time.{name}", ratio, spec=".3f")
+        time = judge(report, f"flow_time.{name}", ratio, spec=".3f")
         floor = Scaling.of(case["floor"]).cells(report, f"floor.{name}", FLOOR_EXPONENTS[objective])
         rows.append([objective, link_label(shift), depth, time, *floor])
     report.table("flows", ["Objective", "Link", "$K$", "Time over the ODE's", *SLOPE_HEADER], rows)

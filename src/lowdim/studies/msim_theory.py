@@ -25,8 +25,8 @@ from lowdim.pipeline.seeds import Name, Streams
 # A flow is censored after this multiple of the ODE's hitting time.
 FLOW_PATIENCE = 3
 SPECTRUM_POINTS = 120
-# The joint quadrature costs the square of the modes, and these suffice for it.
-JOINT_GRID = Grid(modes=28, reach=9.5)
+# The joint quadrature costs the square of the modes, and these give tanh(x + 1) to 1e-5.
+JOINT_GRID = Grid(modes=20, reach=9.0)
 
 Row = dict[str, Any]
 
