@@ -1,7 +1,6 @@
 # What the jobs need under `--sdm conda`. A test keeps it in step with pyproject.toml.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - dask-core>=2025.1
