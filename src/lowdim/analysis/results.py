@@ -10,6 +10,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -72,6 +73,11 @@ class Result(ABC):
         lines += [_hanging(f"  {name:<{width}}  ", value) for name, value in details.items()]
         lines += [_hanging("Note: ", note) for note in self.notes]
         return "\n".join(lines)
+
+
+def label_coordinate(labels: NDArray[Any]) -> NDArray[Any]:
+    """The points' labels in a type that NetCDF can hold."""
+    return np.array([str(label) for label in labels]) if labels.dtype == object else labels
 
 
 def _hanging(lead: str, text: str) -> str:

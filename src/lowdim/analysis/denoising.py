@@ -1,0 +1,158 @@
+"""`lowdim.denoise`: the points with less noise, in the form they came in."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lowdim.analysis.cloud import MIN_POINTS
+from lowdim.analysis.errors import InputError
+from lowdim.analysis.estimate_result import NOISE_SOURCES
+from lowdim.analysis.estimation import estimate
+from lowdim.analysis.inputs import as_sample
+from lowdim.analysis.noise_model import NoiseModel, NoiseSource, check_noise_sd, model_noise
+from lowdim.analysis.results import BULK, Result, label_coordinate
+from lowdim.analysis.sample import Progress, Sample
+from lowdim.geometry.denoise import denoise as denoise_points
+from lowdim.geometry.held_out import principal_directions
+
+if TYPE_CHECKING:
+    import xarray as xr
+    from matplotlib.figure import Figure
+
+_SEED = 0
+_DRAWN_POINTS = 3000
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Denoised(Result):
+    """Cleaned points, one for each point of the input and in its order.
+
+    Attributes:
+        points: of the input's kind (array, DataFrame or DataArray), with its labels.
+        values: the same as a (points, features) array.
+        means: the points before cleaning, with their replicates averaged.
+        noise_sd: per feature, of one view.
+        moved: root mean square distance from `means` to `values`.
+        error_ratio: Stein's estimate of the error after over the error of `means`. It is only
+            as good as the noise level.
+    """
+
+    points: Any = field(metadata=BULK)
+    values: NDArray[np.float64] = field(metadata=BULK)
+    means: NDArray[np.float64] = field(metadata=BULK)
+    labels: NDArray[Any] = field(metadata=BULK)
+    feature_names: tuple[str, ...] = field(metadata=BULK)
+    n_points: int
+    n_features: int
+    noise_sd: float
+    noise_source: NoiseSource
+    moved: float
+    error_ratio: float
+
+    def headline(self) -> str:
+        return f"Denoised {self.n_points:,} points with {self.n_features:,} features"
+
+    def details(self) -> dict[str, str]:
+        ratio = f"about {self.error_ratio:.0%}" if self.error_ratio > 0.2 else "under 20%"
+        return {
+            "noise": f"sd {self.noise_sd:.3g} per feature, {NOISE_SOURCES[self.noise_source]}",
+            "moved": f"{self.moved:.3g} (root mean square distance)",
+            "error left": f"{ratio} of what it was, if that noise level is right",
+        }
+
+    def to_xarray(self) -> "xr.Dataset":
+        import xarray as xr
+
+        return xr.Dataset(
+            {"denoised": (("point", "feature"), self.values, {"long_name": "denoised points"})},
+            coords={"point": label_coordinate(self.labels), "feature": list(self.feature_names)},
+            attrs=self.attributes(),
+        )
+
+    def draw(self, figure: "Figure") -> None:
+        shown = slice(None, None, -(-self.n_points // _DRAWN_POINTS))
+        centre = self.means.mean(axis=0)
+        plane = principal_directions(self.means[shown] - centre, 2)
+        plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
+        panels = figure.subplots(1, 2, sharex=True, sharey=True)
+        for axes, title, values in zip(
+            panels, ("before", "after"), (self.means, self.values), strict=True
+        ):
+            axes.scatter(*((values[shown] - centre) @ plane).T, s=4, linewidths=0)
+            axes.set(title=title, xlabel="first principal component")
+        panels[0].set_ylabel("second principal component")
+
+
+def denoise(
+    data: Any,
+    *,
+    noise_sd: ArrayLike | None = None,
+    id_column: Hashable | None = None,
+    features: Sequence[Hashable] | None = None,
+    progress: Progress | None = None,
+) -> Denoised:
+    """Move each point towards the set that the points lie near.
+
+    Replicates are averaged and anisotropic noise is whitened; then `lowdim.geometry.denoise`
+    does the work. The arguments are those of `lowdim.estimate`. The data must fit in memory.
+
+    Raises:
+        InputError: if the data or an option cannot be used, or if the noise level is neither
+            given nor visible in the data.
+    """
+    sample = as_sample(data, id_column=id_column, features=features)
+    given = check_noise_sd(noise_sd, sample.n_features)
+    if sample.n_points < MIN_POINTS:
+        raise InputError(f"Denoising needs at least {MIN_POINTS} points, not {sample.n_points}.")
+    report = progress or (lambda done, total: None)
+    report(0, 2)
+    sample = sample.load()
+    means = sample.means()
+    noise = model_noise(sample, given)
+    if noise.source == "data":
+        noise = _noise_from_data(sample, noise)
+    assert noise.variance is not None and noise.view_sd is not None
+    report(1, 2)
+
+    notes = [*sample.notes, *noise.notes]
+    if np.ptp(sample.counts) > 0:
+        notes.append("The points have unequal numbers of replicates; one mean noise level was used.")
+    values, ratio = means.copy(), 1.0
+    if noise.variance > 0 and np.ptp(means, axis=0).any():
+        # In units of the noise, so that no tolerance depends on the data's units.
+        centre, unit = means.mean(axis=0), np.sqrt(noise.variance)
+        white = noise.whiten(means - centre) / unit
+        cleaned = denoise_points(white, 1.0, np.random.default_rng(_SEED))
+        values += noise.unwhiten(cleaned.points - white) * unit
+        ratio = cleaned.estimated_error_ratio
+    report(2, 2)
+    return Denoised(
+        points=sample.rebuild(values),
+        values=values,
+        means=means,
+        labels=sample.labels,
+        feature_names=sample.feature_names,
+        n_points=sample.n_points,
+        n_features=sample.n_features,
+        noise_sd=noise.view_sd,
+        noise_source=noise.source,
+        moved=float(np.linalg.norm(values - means) / np.sqrt(sample.n_points)),
+        error_ratio=ratio,
+        notes=tuple(notes),
+    )
+
+
+def _noise_from_data(sample: Sample, unknown: NoiseModel) -> NoiseModel:
+    found = estimate(sample)
+    if found.dimension is None or found.noise_sd is None:
+        raise InputError(
+            "The points fill their space, so noise cannot be told from signal; "
+            "give noise_sd or replicates."
+        )
+    note = f"What lies off a set of dimension {found.dimension} was taken for noise."
+    return replace(
+        unknown, view_sd=found.noise_sd, variance=found.noise_sd**2, notes=(*unknown.notes, note)
+    )

@@ -1,0 +1,42 @@
+"""`lowdim.estimate` behind scikit-learn's conventions."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from lowdim.analysis.estimation import estimate
+
+
+class DimensionEstimator(BaseEstimator):
+    """The dimension of noisy data: `DimensionEstimator().fit(X).dimension_`.
+
+    As everywhere in scikit-learn, every column of X is a feature. X may also be
+    (points, replicates, features).
+
+    Args:
+        noise_sd: as in `lowdim.estimate`.
+        pointwise: whether to compute `dimension_pw_`, which is most of the work on large data.
+
+    Attributes:
+        dimension_: NaN if there is no answer, and `result_.reason` then says why.
+        dimension_pw_: (points,) the dimension at each point, likewise.
+        result_: the whole `Estimate`.
+    """
+
+    def __init__(self, noise_sd: ArrayLike | None = None, pointwise: bool = True) -> None:
+        self.noise_sd = noise_sd
+        self.pointwise = pointwise
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Estimate the dimension of X. `y` is ignored."""
+        X = validate_data(self, X, allow_nd=True, ensure_min_samples=2)
+        self.n_features_in_ = X.shape[-1]
+        self.result_ = result = estimate(X, noise_sd=self.noise_sd, pointwise=self.pointwise)
+        self.dimension_ = np.nan if result.dimension is None else result.dimension
+        if self.pointwise:
+            missing = result.pointwise is None
+            self.dimension_pw_ = np.full(len(X), np.nan) if missing else result.pointwise
+        return self

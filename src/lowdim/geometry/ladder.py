@@ -1,0 +1,145 @@
+"""Local spectra on a ladder of neighbourhood sizes, from 8 points to the whole cloud.
+
+Only a few hundred anchors are looked at, so the cost is linear in the number of points.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lowdim.geometry.held_out import typical_spectrum
+
+ANCHORS = 200
+_SMALLEST, _GROWTH = 8, 2**0.75
+_POINTS_PER_RUNG = 8000  # anchors times neighbours, within the two limits below
+_FEWEST_ANCHORS, _LARGEST_PATCH = 8, 1200
+_DISTANCE_NEIGHBOURS = 10
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class Rung:
+    """One scale: the size of a neighbourhood, its median radius and its typical spectrum."""
+
+    neighbours: int
+    radius: float
+    variances: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Rungs from fine to coarse, and what the nearest neighbours' distances say.
+
+    `distance_dimension` is the Levina-Bickel likelihood estimate from ten neighbours. Noise
+    inflates it, and it falls short in high dimension.
+    """
+
+    rungs: tuple[Rung, ...]
+    distance_dimension: float
+    n_points: int
+    n_features: int
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """(anchors, k) positions and distances, nearest first. An anchor is its own nearest."""
+
+    positions: NDArray[np.intp]
+    distances: NDArray[np.float64]
+
+
+def nearest(
+    anchors: NDArray[np.float64], blocks: Iterable[NDArray[np.float64]], k: int
+) -> Neighbours:
+    """The k nearest of the points in `blocks` to each anchor, in one pass over them.
+
+    The points should be centred: squared distances come from inner products.
+    """
+    positions = np.empty((len(anchors), 0), np.intp)
+    squares = np.empty((len(anchors), 0))
+    seen, step = 0, max(_CHUNK, k)
+    for block in blocks:
+        for first in range(0, len(block), step):
+            chunk = block[first : first + step]
+            fresh = np.einsum("ij,ij->i", chunk, chunk) - 2 * anchors @ chunk.T
+            index = np.broadcast_to(np.arange(seen, seen + len(chunk)), fresh.shape)
+            squares, positions = np.hstack([squares, fresh]), np.hstack([positions, index])
+            seen += len(chunk)
+            if seen > k:
+                kept = np.argpartition(squares, k - 1, axis=1)[:, :k]
+                squares = np.take_along_axis(squares, kept, axis=1)
+                positions = np.take_along_axis(positions, kept, axis=1)
+    order = np.argsort(squares, axis=1)
+    squares = np.take_along_axis(squares, order, axis=1) + np.sum(anchors**2, axis=1)[:, None]
+    return Neighbours(np.take_along_axis(positions, order, axis=1), np.sqrt(squares.clip(0)))
+
+
+def measure_ladder(points: NDArray[np.float64], rng: np.random.Generator) -> Ladder:
+    """The ladder of (n, features) distinct, centred points, with n at least 16."""
+    n, n_features = points.shape
+    anchors = points[rng.permutation(n)[:ANCHORS]]
+    close = nearest(anchors, [points], min(n, _LARGEST_PATCH))
+    # Only the first few anchors serve the coarse rungs, so only they need every distance.
+    far = nearest(anchors[: 4 * _FEWEST_ANCHORS], [points], n)
+    rungs = []
+    for size in [*_sizes(0.75 * n), n]:
+        found = close if size <= _LARGEST_PATCH else far
+        rungs.append(_rung(found, size, points[_patch_positions(found, size, rng)]))
+    return Ladder(tuple(rungs), _distance_dimension(close), n, n_features)
+
+
+def refine_ladder(
+    ladder: Ladder,
+    anchors: NDArray[np.float64],
+    blocks: Iterable[NDArray[np.float64]],
+    fetch: Callable[[NDArray[np.intp]], NDArray[np.float64]],
+    n_points: int,
+    rng: np.random.Generator,
+) -> Ladder:
+    """Extend a random subsample's ladder to the fine scales that only all points resolve.
+
+    Args:
+        ladder: of the subsample.
+        anchors: (anchors, features), random points of the cloud.
+        blocks: all `n_points` points, a part at a time. They are read once.
+        fetch: gives the points at sorted positions. It is called once.
+    """
+    found = nearest(anchors, blocks, min(n_points, _LARGEST_PATCH))
+    sizes = _sizes(found.positions.shape[1])
+    patches = [_patch_positions(found, size, rng) for size in sizes]
+    needed = np.unique(np.concatenate([patch.ravel() for patch in patches]))
+    points = fetch(needed)
+    rungs = [
+        _rung(found, size, points[np.searchsorted(needed, patch)])
+        for size, patch in zip(sizes, patches, strict=True)
+    ]
+    for rung in ladder.rungs:
+        size = round(rung.neighbours * n_points / ladder.n_points)
+        if size > 1.3 * sizes[-1]:
+            rungs.append(Rung(size, rung.radius, rung.variances))
+    return Ladder(tuple(rungs), _distance_dimension(found), n_points, ladder.n_features)
+
+
+def _sizes(limit: float) -> list[int]:
+    steps = np.arange(np.log(limit / _SMALLEST) / np.log(_GROWTH))
+    return np.round(_SMALLEST * _GROWTH**steps).astype(int).tolist()
+
+
+def _patch_positions(found: Neighbours, size: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    """Random neighbours among the nearest `size`, for as many anchors as the budget allows."""
+    kept = min(size, _LARGEST_PATCH)
+    n_anchors = max(_POINTS_PER_RUNG // kept, _FEWEST_ANCHORS)
+    return rng.permuted(found.positions[:n_anchors, :size], axis=1)[:, :kept]
+
+
+def _rung(found: Neighbours, size: int, patches: NDArray[np.float64]) -> Rung:
+    return Rung(size, float(np.median(found.distances[:, size - 1])), typical_spectrum(patches))
+
+
+def _distance_dimension(found: Neighbours) -> float:
+    distances = found.distances[:, 1 : _DISTANCE_NEIGHBOURS + 1]
+    # A near-copy of the anchor must not outweigh all the other neighbours.
+    ratios = (distances[:, :-1] / distances[:, -1:].clip(1e-300)).clip(1e-3)
+    return float(1 / max(-np.log(ratios).mean(), 1e-3))

@@ -1,0 +1,61 @@
+"""Make noise more nearly isotropic by shrinking the directions in which it is large."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lowdim.geometry.held_out import principal_directions
+
+_ROWS_PER_FEATURE = 5  # with this many, the whole noise covariance can be trusted
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """An invertible linear map, which leaves the dimension of a manifold as it is.
+
+    Attributes:
+        directions: (features, shrunk), orthonormal.
+        factors: (shrunk,) by which they are scaled, all below one.
+        variance: of the noise afterwards, averaged over the features.
+        complete: False if there was too little noise seen to whiten all of it.
+    """
+
+    directions: NDArray[np.float64]
+    factors: NDArray[np.float64]
+    variance: float
+    complete: bool
+
+    def apply(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self._scale(points, self.factors)
+
+    def undo(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self._scale(points, 1 / self.factors)
+
+    def _scale(
+        self, points: NDArray[np.float64], factors: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        return points + (points @ self.directions * (factors - 1)) @ self.directions.T
+
+
+def fit_whitening(noise: NDArray[np.float64], harmless: float = 0.0) -> Whitening:
+    """Bring each direction that stands out of the Marchenko-Pastur bulk down to the bulk.
+
+    Args:
+        noise: (draws, features) of mean zero, not all zero.
+        harmless: a variance below which noise does no harm. Nothing is shrunk further than
+            that, since shrinking also distorts the signal.
+    """
+    draws, q = noise.shape
+    complete = draws >= _ROWS_PER_FEATURE * q
+    directions = principal_directions(noise, q - 1 if complete else min(draws, q) // 2)
+    variances = np.mean((noise @ directions) ** 2, axis=0)
+    total = float(np.sum(noise**2)) / draws
+    # The bulk's level if the first 0, 1, 2, ... directions are taken for spikes.
+    levels = (total - np.r_[0, np.cumsum(variances)]) / (q - np.arange(len(variances) + 1))
+    levels = levels.clip(max(harmless, 1e-10 * total))
+    spikes = variances > levels[1:] * (1 + np.sqrt(q / draws)) ** 2
+    count = int(np.flatnonzero(spikes).max(initial=-1)) + 1
+    removed = np.sum(variances[:count] - levels[count])
+    factors = np.sqrt(levels[count] / variances[:count])
+    return Whitening(directions[:, :count], factors, float(total - removed) / q, complete)
