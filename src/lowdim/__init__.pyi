@@ -1,3 +1,11 @@
 from . import geometry as geometry
 from . import msim as msim
 from . import systems as systems
+from .analysis.denoising import Denoised as Denoised
+from .analysis.denoising import denoise as denoise
+from .analysis.errors import InputError as InputError
+from .analysis.estimate_result import Estimate as Estimate
+from .analysis.estimation import estimate as estimate
+from .analysis.estimator import DimensionEstimator as DimensionEstimator
+from .analysis.reading import read as read
+from .analysis.writing import write as write

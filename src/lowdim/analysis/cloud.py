@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from lowdim.analysis.errors import InputError, listing
+from lowdim.analysis.errors import TooFewPointsError, listing
 from lowdim.analysis.noise_model import Map, NoiseModel, model_noise
 from lowdim.analysis.premises import check_serial_dependence, repeated_rows
 from lowdim.analysis.sample import Sample
 from lowdim.geometry.held_out import NEGLIGIBLE
 from lowdim.geometry.ladder import ANCHORS, nearest
 from lowdim.geometry.recurrence import theiler_stride
+from lowdim.geometry.whitening import Whitening
 
 MIN_POINTS = 20
 PILOT_POINTS, _PILOT_VALUES = 100_000, 10_000_000
@@ -51,7 +52,7 @@ def prepare_cloud(
     rng: np.random.Generator,
 ) -> Cloud:
     """Read every value once. `advance` is told of the points read."""
-    _require_points(sample.n_points, "points")
+    require_points(sample.n_points, "points")
     notes: list[str] = []
     sketch, noise_sd = _sketch(sample.n_features, noise_sd, notes, rng)
     width = min(sample.n_features, SKETCH_FEATURES) * sample.rows.shape[0] / sample.n_points
@@ -72,7 +73,7 @@ def prepare_cloud(
             f"(at {listing(list(pilot.labels[repeated]))})."
         )
     means, labels = means[~repeated], pilot.labels[~repeated]
-    _require_points(len(means), "distinct points")
+    require_points(len(means), "distinct points")
 
     centre = np.median(means, axis=0)
     distances = np.abs(means - centre).max(axis=1)
@@ -82,7 +83,7 @@ def prepare_cloud(
         notes.append(f"Points far from all others were left out (at {listing(list(labels[far]))}).")
     means = means[~far] - centre
 
-    noise = model_noise(pilot, noise_sd, lambda: _harmless_variance(means, rng))
+    noise = model_noise(pilot, noise_sd, lambda full: _harmless_variance(means, full, rng))
     points = noise.whiten(means) / unit
     reduce = _drop_empty_directions(points, notes)
 
@@ -138,10 +139,11 @@ def _gather(
     return replace(sample, rows=np.concatenate(rows), counts=counts, labels=labels)
 
 
-def _require_points(count: int, what: str) -> None:
+def require_points(count: int, what: str) -> None:
+    """Refuse a sample too small for even the smallest neighbourhoods."""
     if count < MIN_POINTS:
-        raise InputError(
-            f"An estimate needs at least {MIN_POINTS} {what}, and the data have {count}; "
+        raise TooFewPointsError(
+            f"This needs at least {MIN_POINTS} {what}, and the data have {count}; "
             "check that rows are points, or collect more."
         )
 
@@ -180,10 +182,14 @@ def _choose_stride(series: NDArray[np.float64], notes: list[str]) -> int:
     return stride
 
 
-def _harmless_variance(points: NDArray[np.float64], rng: np.random.Generator) -> float:
+def _harmless_variance(
+    means: NDArray[np.float64], full: Whitening, rng: np.random.Generator
+) -> float:
     """Noise this small is lost in even the smallest neighbourhood."""
+    points = full.apply(means)
     found = nearest(points[rng.permutation(len(points))[:ANCHORS]], [points], 8)
-    return 0.01 * float(np.median(found.distances[:, -1])) ** 2
+    spread = np.median(found.distances[:, -1]) ** 2 - 2 * points.shape[1] * full.variance
+    return 0.003 * max(float(spread), 0)
 
 
 def _drop_empty_directions(points: NDArray[np.float64], notes: list[str]) -> Map:

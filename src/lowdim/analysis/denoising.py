@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lowdim.analysis.cloud import MIN_POINTS
+from lowdim.analysis.cloud import require_points
 from lowdim.analysis.errors import InputError
 from lowdim.analysis.estimate_result import NOISE_SOURCES
 from lowdim.analysis.estimation import estimate
@@ -105,8 +105,7 @@ def denoise(
     """
     sample = as_sample(data, id_column=id_column, features=features)
     given = check_noise_sd(noise_sd, sample.n_features)
-    if sample.n_points < MIN_POINTS:
-        raise InputError(f"Denoising needs at least {MIN_POINTS} points, not {sample.n_points}.")
+    require_points(sample.n_points, "points")
     report = progress or (lambda done, total: None)
     report(0, 2)
     sample = sample.load()
@@ -119,7 +118,9 @@ def denoise(
 
     notes = [*sample.notes, *noise.notes]
     if np.ptp(sample.counts) > 0:
-        notes.append("The points have unequal numbers of replicates; one mean noise level was used.")
+        notes.append(
+            "The points have unequal numbers of replicates; one mean noise level was used."
+        )
     values, ratio = means.copy(), 1.0
     if noise.variance > 0 and np.ptp(means, axis=0).any():
         # In units of the noise, so that no tolerance depends on the data's units.
@@ -149,7 +150,7 @@ def _noise_from_data(sample: Sample, unknown: NoiseModel) -> NoiseModel:
     found = estimate(sample)
     if found.dimension is None or found.noise_sd is None:
         raise InputError(
-            "The points fill their space, so noise cannot be told from signal; "
+            "No scale sets the noise apart from the signal, so its size is unknown; "
             "give noise_sd or replicates."
         )
     note = f"What lies off a set of dimension {found.dimension} was taken for noise."

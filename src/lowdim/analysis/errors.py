@@ -9,6 +9,10 @@ class InputError(ValueError):
     """The data or an option cannot be used. The message is one line: cause, then remedy."""
 
 
+class TooFewPointsError(InputError):
+    """The data are in order, but there are not enough of them."""
+
+
 def listing(items: Sequence[object]) -> str:
     """The first few items, separated by commas, and how many more there are."""
     shown = ", ".join(str(item) for item in items[:_LISTED])

@@ -24,7 +24,7 @@ class Scales:
     Attributes:
         neighbours: points in a neighbourhood.
         radius: the median radius of such a neighbourhood.
-        dimension: the best reading at this scale alone.
+        dimension: the best reading at this scale, or 0 if it has too few neighbours to tell.
         variances: (scales, directions) typical local spectra, padded with NaN.
     """
 
@@ -44,7 +44,7 @@ class Estimate(Result):
         radius_range: the smallest and largest radius of the run of scales that agree with it.
         step: how many times the last counted variance exceeds the next, where there is a next.
         noise_sd: per feature, of one view. From the data, it is what is left off the manifold,
-            and None if the data fill their space.
+            and None if no step sets that apart.
         pointwise: (points,) in the input's order, if asked for.
     """
 
@@ -77,8 +77,10 @@ class Estimate(Result):
                 factor = f"{self.step:.3g}" if self.step < 1000 else "over 1,000"
                 lines["step"] = f"local variance falls {factor} times after that many directions"
         if self.noise_sd is not None:
-            lines["noise"] = f"sd {self.noise_sd:.3g} per feature, {NOISE_SOURCES[self.noise_source]}"
-        lines["fine to coarse"] = " ".join(map(str, self.scales.dimension))
+            lines["noise"] = (
+                f"sd {self.noise_sd:.3g} per feature, {NOISE_SOURCES[self.noise_source]}"
+            )
+        lines["fine to coarse"] = " ".join(str(d or "-") for d in self.scales.dimension)
         if self.pointwise is not None:
             values, counts = np.unique(self.pointwise, return_counts=True)
             common = np.sort(np.argsort(-counts)[:5])
@@ -94,10 +96,11 @@ class Estimate(Result):
 
         scales = self.scales
         dimension = np.nan if self.dimension is None else self.dimension
+        readings = np.where(scales.dimension > 0, scales.dimension, np.nan)
         dataset = xr.Dataset(
             {
                 "dimension": variable((), dimension, "estimated dimension"),
-                "scale_dimension": variable("scale", scales.dimension, "dimension at one scale"),
+                "scale_dimension": variable("scale", readings, "dimension at one scale"),
                 "variance": variable(("scale", "direction"), scales.variances, "local variance"),
             },
             coords={
@@ -123,7 +126,8 @@ class Estimate(Result):
         figure.suptitle("No dimension" if self.dimension is None else self.headline())
 
     def _draw_scales(self, axes: "Axes") -> None:
-        axes.semilogx(self.scales.radius, self.scales.dimension, "o-", label="at each scale")
+        readings = np.ma.masked_equal(self.scales.dimension, 0)
+        axes.semilogx(self.scales.radius, readings, "o-", label="at each scale")
         if self.dimension is not None:
             axes.axvspan(*self.radius_range, color="C1", alpha=0.15, label="scales that agree")
             axes.plot(self.radius, self.dimension, "*", color="C1", ms=15, label="estimate")
@@ -142,7 +146,9 @@ class Estimate(Result):
         if self.dimension is not None:
             axes.axvline(self.dimension + 0.5, color="0.3", ls=":")
         # Without noise the tail is rounding error, which would flatten everything else.
-        axes.set_ylim(max(np.nanmin(variances), 1e-3 * variances[0, 0]) / 2, 2 * np.nanmax(variances))
+        axes.set_ylim(
+            max(np.nanmin(variances), 1e-3 * variances[0, 0]) / 2, 2 * np.nanmax(variances)
+        )
         axes.set(xlabel="principal direction", ylabel="local variance")
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)
         axes.legend(frameon=False)

@@ -11,12 +11,19 @@ from lowdim.analysis.estimate_result import Estimate, Scales
 from lowdim.analysis.inputs import as_sample
 from lowdim.analysis.noise_model import check_noise_sd
 from lowdim.analysis.sample import Progress, Sample
-from lowdim.geometry.ladder import ANCHORS, Ladder, measure_ladder, refine_ladder
-from lowdim.geometry.steps import Reading, noise_floor, read_dimension, step_ratios
+from lowdim.geometry.held_out import NEGLIGIBLE
+from lowdim.geometry.ladder import ANCHORS, Ladder, measure_ladder, refine_ladder, within_clusters
+from lowdim.geometry.steps import (
+    CLEAR_STEP,
+    Reading,
+    corrected_distance_dimension,
+    noise_floor,
+    read_dimension,
+    step_ratios,
+)
 
 _SEED = 0  # anchors and splits are random, but the same data always give the same answer
-_CLEAR_STEP = 2.0
-_NO_STEP = 1.3
+_NO_STEP, _FAINT_STEP = 1.3, 1.5
 _POINTWISE_BATCH = 10_000
 
 
@@ -61,7 +68,8 @@ def estimate(
             progress(done, total)
 
     cloud = prepare_cloud(sample, given, advance, rng)
-    ladder = _climb(sample, cloud, advance, rng)
+    whole = _climb(sample, cloud, advance, rng)
+    ladder = within_clusters(whole)
     noise = cloud.noise
     known = None
     if noise.variance is not None and noise.reliable:
@@ -69,7 +77,8 @@ def estimate(
     reading = read_dimension(ladder, known)
     reason = _why_no_answer(ladder, known)
     run = _agreeing_rungs(reading)
-    left_over = _left_over_variance(ladder, reading.dimension, run)
+    step = float(step_ratios(ladder, reading.dimension)[reading.rung])
+    left_over = _left_over_variance(ladder, reading.dimension, run) if step > _FAINT_STEP else None
 
     per_point = None
     if pointwise and reason is None:
@@ -82,8 +91,12 @@ def estimate(
     if view_sd is None and left_over is not None:
         view_sd = float(np.sqrt(left_over)) * cloud.unit
     scales = _scales(ladder, reading, cloud.unit)
-    step = float(step_ratios(ladder, reading.dimension)[reading.rung])
-    cautions = () if reason else _cautions(ladder, reading, known, left_over, cloud.unit)
+    cautions = [] if reason else _cautions(ladder, reading, known, left_over, cloud.unit)
+    if len(ladder.rungs) < len(whole.rungs):
+        cautions.append(
+            f"The points fall into separate clusters beyond radius {scales.radius[-1]:.3g}; "
+            "the answer is the dimension within a cluster."
+        )
     return Estimate(
         dimension=None if reason else reading.dimension,
         reason=reason,
@@ -105,7 +118,7 @@ def estimate(
 def _climb(
     sample: Sample, cloud: Cloud, advance: Callable[[int], None], rng: np.random.Generator
 ) -> Ladder:
-    """The pilot's ladder, taken down to finer scales by two more passes if there are more points."""
+    """The pilot's ladder, taken to finer scales by two more passes if there are more points."""
     ladder = measure_ladder(cloud.pilot, rng)
     if not cloud.refinable:
         advance(2 * sample.n_points)
@@ -139,7 +152,8 @@ def _left_over_variance(ladder: Ladder, dimension: int, run: range) -> float | N
     levels = [np.median(tail[longest // 3 :]) for tail in tails if len(tail) == longest > 0]
     if not levels:
         return None
-    return float(min(np.median(levels), 2 * noise_floor(ladder)))
+    level = float(min(np.median(levels), 2 * noise_floor(ladder)))
+    return level if level > 10 * NEGLIGIBLE * ladder.rungs[-1].variances.max() else 0.0
 
 
 def _why_no_answer(ladder: Ladder, noise_variance: float | None) -> str | None:
@@ -159,7 +173,7 @@ def _cautions(
 ) -> list[str]:
     """What limits this answer."""
     d, notes = reading.dimension, []
-    rung = ladder.rungs[reading.rung]
+    finest = ladder.rungs[_agreeing_rungs(reading)[0]]
     variance = left_over if known is None else known
     ratio = step_ratios(ladder, d)[reading.rung]
     if d == ladder.n_features:
@@ -168,22 +182,23 @@ def _cautions(
                 "The points fill all their features. Noise strong enough to hide a thinner "
                 "structure would look the same; replicates or noise_sd would tell."
             )
-    elif ratio < _CLEAR_STEP:
+    elif ratio < CLEAR_STEP:
         notes.append(
             "No scale shows a clear step, so take the answer as rough: noise or curvature may "
-            "hide the structure, or the data may have no single dimension."
+            "hide the structure, or the data may have no single dimension. Distances to "
+            f"near neighbours, which noise inflates, suggest "
+            f"{corrected_distance_dimension(ladder):.0f}."
         )
-    if variance and reading.by_rung[: reading.rung].max(initial=0) > d:
+    if variance and ladder.rungs[0].variances[0] < 5 * variance:
         # A direction shows once its variance is about that of the noise.
         source = "Noise" if known is not None else "What was taken for noise"
-        if ladder.rungs[0].variances[0] < 10 * variance:
-            notes.append(
-                f"{source} hides the finest scales: a direction along which the points spread "
-                f"less than about {np.sqrt(variance) * unit:.2g} (sd) is not counted."
-            )
-    if known and noise_floor(ladder) < known / 4:
+        notes.append(
+            f"{source} hides the finest scales: a direction along which the points spread "
+            f"less than about {np.sqrt(variance) * unit:.2g} (sd) is not counted."
+        )
+    if known and ladder.rungs[-1].variances.min() < known / 2:
         notes.append("The points vary less than this noise would make them; it is overstated.")
-    if rung.neighbours > ladder.n_points / 2 or 2 ** min(d, 60) > ladder.n_points:
+    if finest.neighbours > ladder.n_points / 2 or 2 ** min(d, 60) > ladder.n_points:
         notes.append(
             f"With {ladder.n_points:,} points, no neighbourhood that shows {d} direction"
             f"{'s' * (d > 1)} is small against the whole cloud. A curved set of lower dimension, "

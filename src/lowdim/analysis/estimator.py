@@ -1,12 +1,15 @@
 """`lowdim.estimate` behind scikit-learn's conventions."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from lowdim.analysis.errors import TooFewPointsError
+from lowdim.analysis.estimate_result import Estimate
 from lowdim.analysis.estimation import estimate
 
 
@@ -23,7 +26,7 @@ class DimensionEstimator(BaseEstimator):
     Attributes:
         dimension_: NaN if there is no answer, and `result_.reason` then says why.
         dimension_pw_: (points,) the dimension at each point, likewise.
-        result_: the whole `Estimate`.
+        result_: the whole `Estimate`. With too few points it is None, and `fit` warns.
     """
 
     def __init__(self, noise_sd: ArrayLike | None = None, pointwise: bool = True) -> None:
@@ -34,9 +37,18 @@ class DimensionEstimator(BaseEstimator):
         """Estimate the dimension of X. `y` is ignored."""
         X = validate_data(self, X, allow_nd=True, ensure_min_samples=2)
         self.n_features_in_ = X.shape[-1]
-        self.result_ = result = estimate(X, noise_sd=self.noise_sd, pointwise=self.pointwise)
-        self.dimension_ = np.nan if result.dimension is None else result.dimension
+        self.result_: Estimate | None = None
+        self.dimension_: float = np.nan
         if self.pointwise:
-            missing = result.pointwise is None
-            self.dimension_pw_ = np.full(len(X), np.nan) if missing else result.pointwise
+            self.dimension_pw_: NDArray[Any] = np.full(len(X), np.nan)
+        try:
+            self.result_ = estimate(X, noise_sd=self.noise_sd, pointwise=self.pointwise)
+        except TooFewPointsError as error:
+            # One small fold must not end a search or a cross-validation.
+            warnings.warn(str(error), stacklevel=2)
+            return self
+        if self.result_.dimension is not None:
+            self.dimension_ = self.result_.dimension
+        if self.result_.pointwise is not None:
+            self.dimension_pw_ = self.result_.pointwise
         return self

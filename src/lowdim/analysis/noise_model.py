@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from lowdim.analysis.errors import InputError
 from lowdim.analysis.premises import Premise, check_noise
 from lowdim.analysis.sample import Sample
-from lowdim.geometry.whitening import fit_whitening
+from lowdim.geometry.whitening import Whitening, fit_whitening
 
 Map = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 NoiseSource = Literal["given", "replicates", "data"]
@@ -58,11 +58,12 @@ def check_noise_sd(noise_sd: ArrayLike | None, n_features: int) -> NDArray[np.fl
 def model_noise(
     sample: Sample,
     noise_sd: NDArray[np.float64] | None,
-    harmless: Callable[[], float] = lambda: 0.0,
+    harmless: Callable[[Whitening], float] | None = None,
 ) -> NoiseModel:
     """The noise of a sample in memory.
 
-    `harmless` gives the variance in a point's mean below which noise is not worth whitening.
+    `harmless` is shown the full whitening, and gives the variance in a point's mean below which
+    noise is not worth whitening.
     """
     averaging = float(np.mean(1 / sample.counts))
     contrasts = sample.residuals()
@@ -79,7 +80,10 @@ def model_noise(
     # Dependent noise is not tested for isotropy, so it may need whitening too.
     if not {found.premise for found in refuted} & {Premise.ISOTROPY, Premise.INDEPENDENT_NOISE}:
         return NoiseModel("replicates", measured, measured**2 * averaging, notes=notes)
-    whitening = fit_whitening(contrasts * np.sqrt(averaging), harmless())
+    contrasts *= np.sqrt(averaging)
+    whitening = fit_whitening(contrasts)
+    if harmless is not None:
+        whitening = fit_whitening(contrasts, harmless(whitening))
     if count := len(whitening.factors):
         notes += (f"The noise was whitened by shrinking {count} direction{'s' * (count > 1)}.",)
     return NoiseModel(

@@ -34,6 +34,9 @@ def typical_spectrum(patches: NDArray[np.float64]) -> NDArray[np.float64]:
     variances, freedom = _straightened_variances(coordinates)
     variances += NEGLIGIBLE * variances.max(axis=1, keepdims=True) + np.finfo(float).tiny
     logs = np.sort(np.log(variances), axis=0)
+    # A minority of flat neighbourhoods, with logarithms near -30, must not drag the mean down.
+    middle = np.median(logs, axis=0)
+    logs = logs.clip(middle - 1, middle + 1)
     cut = int(_TRIMMED * len(logs))
     # The middle of the logarithms sits at the median of a chi-square law, not at its mean.
     median = special.gammaincinv(freedom / 2, 0.5) / (freedom / 2)

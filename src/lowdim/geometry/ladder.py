@@ -4,7 +4,7 @@ Only a few hundred anchors are looked at, so the cost is linear in the number of
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ _SMALLEST, _GROWTH = 8, 2**0.75
 _POINTS_PER_RUNG = 8000  # anchors times neighbours, within the two limits below
 _FEWEST_ANCHORS, _LARGEST_PATCH = 8, 1200
 _DISTANCE_NEIGHBOURS = 10
+_SMALLEST_CLUSTER = 30  # smaller clumps are taken for the grain of the set, not for its parts
 _CHUNK = 20_000
 
 
@@ -77,7 +78,7 @@ def nearest(
 
 
 def measure_ladder(points: NDArray[np.float64], rng: np.random.Generator) -> Ladder:
-    """The ladder of (n, features) distinct, centred points, with n at least 16."""
+    """The ladder of (n, features) distinct, centred points, with n at least 20."""
     n, n_features = points.shape
     anchors = points[rng.permutation(n)[:ANCHORS]]
     close = nearest(anchors, [points], min(n, _LARGEST_PATCH))
@@ -120,6 +121,21 @@ def refine_ladder(
         if size > 1.3 * sizes[-1]:
             rungs.append(Rung(size, rung.radius, rung.variances))
     return Ladder(tuple(rungs), _distance_dimension(found), n_points, ladder.n_features)
+
+
+def within_clusters(ladder: Ladder) -> Ladder:
+    """The ladder up to where neighbourhoods leap across empty space, or all of it.
+
+    Beyond a leap, two clusters would pass for a line. On a connected set the radius grows no
+    faster than the number of neighbours, and smoothly.
+    """
+    # The last rung reaches the farthest point, which is a leap of its own.
+    sizes, radii = np.log([(rung.neighbours, rung.radius) for rung in ladder.rungs[:-1]]).T
+    growth = np.diff(radii) / np.diff(sizes)
+    around = np.maximum(np.r_[np.inf, growth[:-1]], np.r_[growth[1:], 0])
+    leaps = (growth > 1.6) | ((growth > 0.6) & (growth > 4 * around))
+    leaps &= sizes[:-1] > np.log(_SMALLEST_CLUSTER)
+    return replace(ladder, rungs=ladder.rungs[: np.argmax(leaps) + 1]) if leaps.any() else ladder
 
 
 def _sizes(limit: float) -> list[int]:

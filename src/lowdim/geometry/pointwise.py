@@ -54,10 +54,11 @@ class LocalRank:
 
         values = np.pad(self._eigenvalues(self.reference[:_CALIBRATION_POINTS]), ((0, 0), (0, 1)))
         step = values[:, dimension - 1 : dimension + 1]
-        above, below = np.median(step / values[:, :1], axis=0)
-        self.least_share = max(np.sqrt(above * below), min(_SMALLEST_SHARE, above / 2))
         local_edge = 1.5 * global_edge * (1 + np.sqrt(components / self.size)) ** 2
         self.least_variance = min(local_edge, np.sqrt(np.prod(np.median(step, axis=0))))
+        shares = (step > self.least_variance) * step / values[:, :1].clip(np.finfo(float).tiny)
+        above, below = np.median(shares, axis=0)
+        self.least_share = max(np.sqrt(above * below), min(_SMALLEST_SHARE, above / 2))
 
     def dimensions(self, points: NDArray[np.float64]) -> NDArray[np.intp]:
         """(m,) for (m, features) points. Zero means that only noise shows around a point."""

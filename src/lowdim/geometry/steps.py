@@ -16,15 +16,16 @@ from lowdim.geometry.ladder import Ladder
 # Fitted on random manifolds by benchmarks/estimate_tuning.py, which prints this table.
 WEIGHTS = {
     "step": 5.5,  # the square root of the step's logarithm
-    "persistence": 2.7,  # the step at this rung and the two next to it
-    "opening": 2.7,  # a step further out that only coarser rungs show, as curvature makes
-    "clearance": 2.3,  # of the last counted variance above the noise
-    "unevenness": -3.3,  # of the counted variances, which are equal in a ball
+    "persistence": 3.2,  # the step at this rung and the two next to it
+    "opening": 3.2,  # a step further out that only coarser rungs show, as curvature makes
+    "clearance": 1.8,  # of the last counted variance above the noise
+    "unevenness": -3.1,  # of the counted variances, which are equal in a ball
     "coarseness": -4.4,  # the share of all points that a neighbourhood holds
-    "excess": -10.2,  # over the dimension from distances, which noise can only inflate
-    "shortfall": -3.3,  # below it
-    "filling": 7.9,  # with unknown noise, d = q has no step to show for itself
+    "excess": -10.9,  # over the dimension from distances, which noise can only inflate
+    "shortfall": -3.5,  # below it
+    "filling": 7.3,  # with unknown noise, d = q has no step to show for itself
 }
+CLEAR_STEP = 2.0  # a ratio of variances; sampling alone does not reach it
 _NOISE_REMOVED = 0.65  # not all of it, so that chance ripples on the floor stay small
 _SOFT_FLOOR = 0.04  # variances far below this share of the counted ones are all alike
 _LARGE_STEP = 2.3  # a logarithm: steps beyond ten are all alike to their neighbours
@@ -43,7 +44,7 @@ class Candidates:
 
 @dataclass(frozen=True)
 class Reading:
-    """The best pair, and the best dimension at each rung."""
+    """The best pair, and the best dimension at each rung: 0 where it has too few neighbours."""
 
     dimension: int
     rung: int
@@ -126,6 +127,12 @@ def read_dimension(ladder: Ladder, noise_variance: float | None) -> Reading:
     ranking = np.argsort(-candidates.signs @ np.array(list(WEIGHTS.values())), kind="stable")
     rungs, dimensions = candidates.rungs[ranking], candidates.dimensions[ranking]
     by_rung = dimensions[np.unique(rungs, return_index=True)[1]]
+    longest = len(ladder.rungs[-1].variances)
+    for row, (rung, dimension) in enumerate(zip(ladder.rungs, by_rung, strict=True)):
+        # A spectrum that ends early, with no step, says only that the dimension is higher.
+        cut_short = len(rung.variances) < min(longest, 3 * dimensions[0]) and row != rungs[0]
+        if cut_short and step_ratios(ladder, dimension)[row] < CLEAR_STEP:
+            by_rung[row] = 0
     return Reading(int(dimensions[0]), int(rungs[0]), by_rung)
 
 

@@ -52,10 +52,13 @@ def fit_whitening(noise: NDArray[np.float64], harmless: float = 0.0) -> Whitenin
     variances = np.mean((noise @ directions) ** 2, axis=0)
     total = float(np.sum(noise**2)) / draws
     # The bulk's level if the first 0, 1, 2, ... directions are taken for spikes.
-    levels = (total - np.r_[0, np.cumsum(variances)]) / (q - np.arange(len(variances) + 1))
+    taken = np.arange(len(variances) + 1)
+    levels = (total - np.r_[0, np.cumsum(variances)]) / ((q - taken) * (1 - taken / draws))
     levels = levels.clip(max(harmless, 1e-10 * total))
     spikes = variances > levels[1:] * (1 + np.sqrt(q / draws)) ** 2
     count = int(np.flatnonzero(spikes).max(initial=-1)) + 1
-    removed = np.sum(variances[:count] - levels[count])
+    bulk = (total - np.sum(variances[:count])) / (1 - count / draws)
     factors = np.sqrt(levels[count] / variances[:count])
-    return Whitening(directions[:, :count], factors, float(total - removed) / q, complete)
+    return Whitening(
+        directions[:, :count], factors, float(bulk + count * levels[count]) / q, complete
+    )

@@ -1,0 +1,55 @@
+"""Fit the weights in `lowdim.geometry.steps` on random manifolds. About three minutes.
+
+    python benchmarks/estimate_tuning.py
+
+Neither scikit-dimension's manifolds nor the held-out ones of estimate_accuracy.py take part.
+"""
+
+import numpy as np
+from estimate_manifolds import add_noise, random_manifold, random_solid
+from scipy.optimize import minimize
+
+from lowdim.geometry.ladder import measure_ladder
+from lowdim.geometry.steps import WEIGHTS, list_candidates
+
+CLOUDS = 800
+
+
+def tuning_cases():
+    """(dimension, ladder, noise variance or None). Most clouds come with and without it."""
+    for index in range(CLOUDS):
+        rng = np.random.default_rng([7, index])
+        solid = index % 10 == 0
+        dimension, points = (random_solid if solid else random_manifold)(rng)
+        size = rng.choice([0, 0.05, 0.1] if solid else [0, 0.02, 0.05, 0.1, 0.2, 0.2, 0.3, 0.5])
+        kind = rng.choice(["even", "even", "points", "features"])
+        ladder = measure_ladder(add_noise(points, size, rng, kind)[:, 0], rng)
+        yield dimension, ladder, None
+        if kind != "features":
+            yield dimension, ladder, size**2 / points.shape[1]
+
+
+def fit_weights(cases):
+    """Maximise the root of a softmax choice's expected reward: hopeless cases then weigh little."""
+    tables = [list_candidates(ladder, noise) for _, ladder, noise in cases]
+    signs = np.concatenate([table.signs for table in tables])
+    counts = [len(table.signs) for table in tables]
+    starts, owner = np.cumsum(counts) - counts, np.repeat(np.arange(len(cases)), counts)
+    truth = np.array([case[0] for case in cases])[owner]
+    errors = np.abs(np.concatenate([table.dimensions for table in tables]) / truth - 1)
+    reward = np.exp(-8 * errors) + 0.003
+
+    def loss(weights):
+        scores = signs @ weights
+        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner])
+        total, gained = np.add.reduceat(odds, starts), np.add.reduceat(odds * reward, starts)
+        root = np.sqrt(gained / total)
+        slope = (root[owner] * odds * (1 / total[owner] - reward / gained[owner])) @ signs
+        return 1e-4 * weights @ weights - 2 * root.mean(), 2e-4 * weights + slope / len(cases)
+
+    return minimize(loss, np.zeros(len(WEIGHTS)), jac=True, method="L-BFGS-B").x
+
+
+if __name__ == "__main__":
+    for name, weight in zip(WEIGHTS, fit_weights(list(tuning_cases())), strict=True):
+        print(f"{name:12} fitted {weight:5.1f}, in use {WEIGHTS[name]:5.1f}")

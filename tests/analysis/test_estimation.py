@@ -1,0 +1,201 @@
+import json
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from matplotlib.figure import Figure
+from sklearn.utils.estimator_checks import check_estimator
+
+import lowdim
+from lowdim.analysis import cloud, sample
+
+
+def generator(seed=0):
+    return np.random.default_rng(seed)
+
+
+def rotated(points, q):
+    return points @ np.linalg.qr(generator(9).normal(size=(q, points.shape[1])))[0].T
+
+
+def sphere(n, d):
+    points = generator(1).normal(size=(n, d + 1))
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def ball(n, d):
+    return sphere(n, d - 1) * generator(2).uniform(size=(n, 1)) ** (1 / d)
+
+
+def views(points, sd, replicates):
+    return points[:, None] + sd * generator(3).normal(
+        size=(len(points), replicates, points.shape[1])
+    )
+
+
+def noisy(points, sd):
+    return views(points, sd, 1)[:, 0]
+
+
+PATCH = rotated(generator().uniform(size=(400, 2)), 30)
+
+
+@pytest.mark.parametrize(
+    ("data", "note"),
+    [
+        (np.r_[PATCH, PATCH[:40]], "Duplicates of earlier points were left out: 40"),
+        (PATCH + 1e6, ""),
+        (PATCH * 1e-6, ""),
+        (PATCH.astype(np.float32), ""),
+        (np.r_[PATCH, np.full((1, 30), 1000 / np.sqrt(30))], "far from all others"),
+        (pd.DataFrame(PATCH).assign(id=range(400)), "'id'"),
+        (xr.DataArray(PATCH.T, dims=["feature", "sample"]), "along 'sample'"),
+        (PATCH[:50], ""),
+        (np.c_[noisy(PATCH, 0.01), np.ones((400, 9))], "Constant features"),
+        (PATCH[:, None].repeat(3, axis=1), "exact copies"),
+        (noisy(rotated(PATCH[:100], 1500), 0.002), "projected at random"),
+    ],
+)
+def test_awkward_forms_of_a_flat_patch(data, note):
+    result = lowdim.estimate(data)
+    assert result.dimension == 2
+    assert note in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("d", [1, 2, 5, 10])
+@pytest.mark.parametrize("replicates", [1, 3])
+def test_noisy_spheres_and_their_noise(d, replicates):
+    result = lowdim.estimate(views(rotated(sphere(1500, d), 20), 0.04, replicates))
+    assert result.dimension == d
+    assert result.noise_sd == pytest.approx(0.04, rel=0.12)
+    assert result.radius_range[0] <= result.radius <= result.radius_range[1]
+
+
+def test_a_high_dimension_from_few_points_states_its_limit():
+    result = lowdim.estimate(ball(512, 50))
+    assert result.dimension == 50
+    assert "With 512 points" in result.notes[-1]
+
+
+def test_noise_that_hides_everything_gives_no_answer():
+    for data in (views(1e-3 * PATCH, 1, 2), generator().normal(size=(100, 300))):
+        result = lowdim.estimate(data, pointwise=True)
+        assert result.dimension is None
+        assert "noise hides" in result.reason
+    assert "fill all their features" in lowdim.estimate(noisy(1e-3 * PATCH, 1)).notes[0]
+
+
+def test_declared_noise_decides_whether_a_thin_slab_is_thick():
+    slab = generator().uniform(size=(2000, 3)) * [1, 1, 0.1]
+    assert lowdim.estimate(slab, noise_sd=0).dimension == 3
+    assert lowdim.estimate(slab, noise_sd=0.03).dimension == 2
+    assert "taken for noise" in lowdim.estimate(slab).notes[0]
+
+
+def test_anisotropic_noise_is_whitened():
+    sd = np.r_[np.full(4, 0.4), np.full(26, 0.01)]
+    data = views(PATCH, sd, 2)
+    assert lowdim.estimate(data.mean(axis=1)).dimension > 2
+    assert lowdim.estimate(data).dimension == 2
+    assert lowdim.estimate(data[:, 0], noise_sd=sd).dimension == 2
+
+
+def test_a_dense_trajectory_on_a_torus_is_not_a_curve():
+    time = 0.002 * np.arange(100_000)
+    orbit = np.column_stack([wave(rate * time) for rate in (1, 1.618) for wave in (np.cos, np.sin)])
+    result = lowdim.estimate(orbit)
+    assert result.dimension == 2
+    assert "Theiler window" in result.notes[0]
+    assert lowdim.estimate(orbit[:1500]).dimension == 1
+
+
+def test_separate_clusters_are_not_a_line():
+    centres = 10 * generator(1).normal(size=(3, 4))
+    result = lowdim.estimate(noisy(centres.repeat(300, axis=0), 1))
+    assert result.dimension == 4
+    assert "clusters" in result.notes[-1]
+
+
+@pytest.mark.parametrize("sd", [0, 0.005])
+def test_each_part_of_a_mixture_gets_its_own_dimension(sd):
+    parts = [np.pad(ball(800, d), ((0, 0), (0, 3 - d))) + 3 * d for d in (1, 2, 3)]
+    result = lowdim.estimate(noisy(rotated(np.concatenate(parts), 12), sd), pointwise=True)
+    assert np.mean(result.pointwise == np.repeat([1, 2, 3], 800)) > 0.95
+
+
+def test_streaming_reaches_scales_that_the_pilot_misses(monkeypatch):
+    angle = generator().uniform(0, 2 * np.pi, 30_000)
+    coil = np.c_[np.cos(angle), np.sin(angle), np.cos(150 * angle), np.sin(150 * angle)]
+    assert lowdim.estimate(coil[:1000]).dimension == 2
+    monkeypatch.setattr(cloud, "PILOT_POINTS", 1000)
+    monkeypatch.setattr(sample, "_BLOCK_VALUES", 12_000)
+    monkeypatch.setattr(sample, "MAX_LOADED_VALUES", 12_000)
+    calls = []
+    lazy = lowdim.estimate(da.from_array(coil, (7000, 2)), progress=lambda *c: calls.append(c))
+    assert lazy.dimension == 1
+    assert lazy.to_dict() == lowdim.estimate(coil).to_dict()
+    assert calls == sorted(calls)
+    assert calls[-1][0] == calls[-1][1]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (PATCH[:10], {}, "at least 20 points, and the data have 10"),
+        (np.ones((50, 3)), {}, "20 distinct points, and the data have 1"),
+        (PATCH, {"noise_sd": -1}, "noise_sd"),
+        (PATCH, {"noise_sd": np.nan}, "noise_sd"),
+        (PATCH, {"noise_sd": [1, 2]}, "30 positive numbers"),
+        (PATCH, {"id_column": "id"}, "need a table"),
+    ],
+)
+def test_mistakes(data, options, message):
+    for verb in (lowdim.estimate, lowdim.denoise):
+        with pytest.raises(lowdim.InputError, match=message):
+            verb(data, **options)
+
+
+def test_results_print_convert_and_plot(tmp_path):
+    frame = pd.DataFrame(noisy(PATCH, 0.01), index=[f"p{row}" for row in range(400)])
+    hidden = lowdim.estimate(frame, noise_sd=5)
+    for result in (lowdim.estimate(frame, pointwise=True), hidden, lowdim.denoise(frame)):
+        assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["n_points"] == 400
+        assert repr(result).startswith(result.headline()[:40])
+        result.to_xarray().to_netcdf(tmp_path / "result.nc")
+        xr.testing.assert_equal(xr.load_dataset(tmp_path / "result.nc"), result.to_xarray())
+        assert len(result.plot(Figure()).axes) >= 2
+
+
+@pytest.mark.parametrize(
+    ("sd", "replicates", "given"),
+    [(0.03, 1, True), (0.03, 1, False), (0.05, 3, False), (np.geomspace(0.005, 0.2, 12), 3, False)],
+)
+def test_denoising_nears_the_limit_of_tangential_noise(sd, replicates, given):
+    clean = rotated(sphere(1000, 2), 12) + 1e4
+    data = views(clean, sd, replicates)
+    result = lowdim.denoise(data, noise_sd=sd if given else None)
+    ratio = np.linalg.norm(result.points - clean) / np.linalg.norm(data.mean(axis=1) - clean)
+    assert ratio < 1.3 * np.sqrt(2 / 12)
+
+
+def test_denoising_keeps_labels_and_order():
+    frame = pd.DataFrame(noisy(PATCH, 0.01), index=generator().permutation(400)).add_prefix("x")
+    frame.insert(3, "species", ["a", "b"] * 200)
+    points = lowdim.denoise(frame).points
+    assert list(points) == list(frame)
+    pd.testing.assert_series_equal(points["species"], frame["species"])
+    assert np.std(points.drop(columns="species").to_numpy() - PATCH) < 0.004
+    np.testing.assert_array_equal(lowdim.denoise(PATCH).points, PATCH)
+    with pytest.raises(lowdim.InputError, match="give noise_sd"):
+        lowdim.denoise(ball(300, 3))
+
+
+@pytest.mark.filterwarnings("ignore:This needs at least")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_the_estimator_keeps_scikit_learn_conventions():
+    check_estimator(lowdim.DimensionEstimator())
+    fitted = lowdim.DimensionEstimator().fit(views(PATCH, 0.01, 2))
+    assert (fitted.dimension_, fitted.n_features_in_) == (2, 30)
+    np.testing.assert_array_equal(fitted.dimension_pw_, np.full(400, 2))
