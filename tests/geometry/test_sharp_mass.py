@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import optimize, special, stats
 
 from lowdim.geometry import sharp_mass
 from lowdim.geometry.abstention import Reason
@@ -139,6 +139,58 @@ def test_crowding_p_values_are_valid_and_not_idle(dimension):
     assert 0.01 < np.mean(np.less(p_values, 0.2)) < 0.25
 
 
+@pytest.mark.parametrize("k", [1, 3, 5])
+def test_the_distortion_is_the_proofs(k):
+    q, t, reach, sd, risk, drift = 5, 0.8, 0.7, 0.02, 0.002, 0.3 * 0.8**0.5
+    bend = 0.6 * (k < q)
+    # A tail of η δ_x / 4, and not / 2, is what lets Step 3 cover errors of unequal laws.
+    along, across = (sd * stats.chi.isf(risk / 80, p) if p else 0 for p in (k, q - k))
+    chart = optimize.brentq(lambda y: y**2 + bend**2 * y**4 / 4 - t**2, 0, 1)
+    height = bend * min(chart, reach + along) ** 2 / 2 + across
+    sure = min(np.sqrt(reach**2 - height**2), chart - along)
+    area = (1 + (bend * t) ** 2) ** (min(k, q - k) / 2)
+    found = sharp_mass.log_distortion(
+        np.array([k]), q, t, reach, LocalClass(0.6, 0.3, 0.5), sd, risk
+    )
+    expected = (1 + drift) / (1 - drift) * area / 0.95 * (reach / sure) ** k
+    assert np.exp(found[0]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 4])
+def test_each_row_is_scored_against_earlier_rows_alone(k):
+    """The proof's U_i, one row at a time."""
+    rng = np.random.default_rng(9)
+    offsets, thickness = rng.normal(size=(21, 4)) * [0.3, 0.1, 0.02, 0.01], rng.uniform(1, 2, 21)
+    thickness *= 0.03
+    volume = np.pi ** (np.arange(5) / 2) / special.gamma(np.arange(5) / 2 + 1)
+    total = 0
+    for i, point in enumerate(offsets):
+        seen = 2 ** i.bit_length() // 2
+        scaled = offsets[:seen] / thickness[:seen, None]
+        values, axes = np.linalg.eigh(scaled.T @ scaled / max(seen, 1))
+        j = min(k - 1, np.sum(np.cumsum(values) > 1))
+        distance = np.linalg.norm(point @ axes[:, : 4 - j])
+        total += min(1, 1.2 * volume[j] * volume[k - j] / volume[k] * (distance / 0.9) ** (k - j))
+    found = sharp_mass.crowding_p_values(offsets, thickness, 0.9, np.array([k]), np.log([1.2]))
+    assert total < 21 / 2
+    assert found[0] == pytest.approx(stats.irwinhall(21).cdf(total), rel=1e-6, abs=0)
+
+
+def test_a_known_bound_covers_errors_of_unequal_laws():
+    """Each row has its own noise in each coordinate, and the anchor has the most."""
+    rng, law = np.random.default_rng(10), GraphLaw(2, 4, "saddle", 0.2)
+    noise_sd = 0.02 * np.vstack([np.ones(4), rng.integers(2, size=(120, 4))])
+
+    def kept_and_certified(bound):
+        views = noise_sd * rng.normal(size=noise_sd.shape)
+        views[1:] += law.sample(120, rng)
+        found = certify(views[1:], views[0], declared=declared_by(law), noise=bound)
+        return 2 in found.retained, found.dimension == 2
+
+    assert np.mean([kept_and_certified(0.02**2) for _ in range(150)], axis=0).min() >= 0.95
+    assert np.mean([kept_and_certified(0.002**2)[0] for _ in range(20)]) < 0.5
+
+
 def test_abstentions_say_what_remains():
     points = GraphLaw(2, 9).sample(100, np.random.default_rng(8))
     assert certify(points, noise=1.0).reason == Reason.UNRESOLVED
@@ -156,5 +208,7 @@ def test_bad_input_names_its_cause():
         certify(np.ones((4, 2)), np.ones(3))
     with pytest.raises(ValueError, match="variance"):
         certify(np.ones((4, 2)), noise=-1)
+    with pytest.raises(ValueError, match="one view"):
+        certify(np.ones((4, 2)), noise=sharp_mass.Calibration(1.0, 8, views=-2))
     with pytest.raises(ValueError, match="radius"):
         certify(np.ones((4, 2)), radius=0)

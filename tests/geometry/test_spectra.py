@@ -118,6 +118,23 @@ def test_the_analysis_view_radius_covers(noise_sd):
     assert bound / 10 < errors.max() < bound
 
 
+@pytest.mark.parametrize(
+    ("share", "margin", "hidden"), [(0.2, 0, False), (0.5, 0.4, False), (0.2, 0, True)]
+)
+def test_the_averaged_view_radius_covers(share, margin, hidden):
+    """Atoms at ±1. Sampling, outward errors and a core that misses one atom each rule in turn."""
+    rng = np.random.default_rng(4)
+    for _ in range(30):
+        points = rng.choice([-1.0, 1.0], 20_000, p=[share, 1 - share])
+        core = points[points > 0] if hidden else points
+        found = spectra.covariance(core[:, None] * (1 + margin / 2), unbiased=False).item()
+        bound = spectra.averaged_view_error(
+            len(core), len(points), radius=1, margin=margin, ambient=1, population_risk=0.05
+        )
+        error = abs(found - 4 * share * (1 - share))
+        assert bound - 0.07 < error < bound
+
+
 def test_marginally_gaussian_noise_is_not_enough():
     """Appendix B.2.1: the error -Z is N(0, I), yet every view is 0 and the bound fails."""
     rng = np.random.default_rng(4)

@@ -24,6 +24,8 @@ class NoiseInterval:
 
     def averaged(self, views: int) -> "NoiseInterval":
         """The same bounds for the mean of `views` independent views, of variance σ²/k."""
+        if not views >= 1:
+            raise ValueError(f"A mean needs at least one view; got views={views}.")
         return NoiseInterval(self.lower / views, self.upper / views)
 
 

@@ -95,11 +95,13 @@ def certify_dimension(
 
     `views` (N, q) are noisy views of iid points, without the anchor's own row, and `anchor` (q,)
     is the anchor's noisy view. `declared` must hold throughout `radius` (the paper's 2r); neither
-    may be chosen from these views. `rng` only shuffles the rows, so their order does not matter.
+    may be chosen from these views, and nor may the anchor. Pass all the rows, not just the near
+    ones: the margins count them. `rng` only shuffles the rows, so their order does not matter.
 
     `noise` is a `Calibration`, which is paid for from `risk`, or a known bound on the variance of
-    a view. Errors are iid Gaussian and independent of the points. Under a known bound they need
-    not be isotropic or equal: the bound must exceed the variance in every direction.
+    a view. Errors are Gaussian, and independent of each other and of the points. A calibration
+    needs them isotropic and equal. A known bound does not: it must only cover the variance of
+    every view, the anchor's too, in every direction.
     """
     views, anchor = np.asarray(views, dtype=float), np.asarray(anchor, dtype=float)
     if views.ndim != 2 or anchor.shape != views.shape[1:]:
@@ -239,7 +241,8 @@ def log_distortion(
     codimensions = ambient - dimensions
     curvature = declared.curvature * (codimensions > 0)
     bend = (curvature * radius) ** 2
-    tail = NOISY_SHARE * anchor_risk / 2
+    # Halved for the two directions, and again so that one event serves errors of unequal laws.
+    tail = NOISY_SHARE * anchor_risk / 4
     along, across = offset_sd * _chi_quantile(np.stack([dimensions, codimensions]), tail)
     # Every graph point over the tangent ball of this radius is within `radius` of the anchor.
     chart = radius * np.sqrt(2 / (1 + np.sqrt(1 + bend)))
