@@ -173,6 +173,8 @@ def test_abstentions(method):
         ({"anchor_view": np.full(3, np.nan)}, "finite"),
         ({"projectors": [PLANE]}, "one for each radius"),
         ({"projectors": [PLANE, PLANE.orthogonal()]}, "rank"),
+        ({"noise": NoiseInterval(1, 1e-6)}, "lower <= upper"),
+        ({"noise": NoiseInterval(0, np.nan)}, "lower <= upper"),
     ],
 )
 def test_bad_input_is_named(method, change, message):

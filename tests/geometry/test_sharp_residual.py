@@ -93,3 +93,74 @@ def test_a_lower_noise_bound_removes_the_noise_floor():
 
 def test_a_false_noise_bound_gives_a_false_interval():
     assert flat_interval(4000, 50, 0.02, NoiseInterval(0, 0)).lower[0] > 0
+
+
+def ladder_of_the_proof(views, anchor, design, radius, matrix, noise, risk, queries):
+    """One query of the appendix, point by point and with a matrix for the projector."""
+    (count, ambient), rank, sd = views.shape, round(np.trace(matrix)), noise.upper**0.5
+
+    def lengths(observed, degrees, level):
+        t, slack, across = np.log(4 / level), sd * stats.norm.isf(level / 4), degrees - 1
+        least = observed - noise.upper * (across + 2 * (across * t) ** 0.5 + 2 * t)
+        most = observed - noise.lower * max(across - 2 * (across * t) ** 0.5, 0)
+        return max(max(least, 0) ** 0.5 - slack, 0), max(most, 0) ** 0.5 + slack
+
+    halves = np.sum((views - anchor) ** 2, axis=1) / 2
+    ends = 2**0.5 * np.array([lengths(each, ambient, 0.06 * risk / count) for each in halves])
+    possible, core = (ends <= radius).T
+    n, p, share = core.sum(), possible.sum(), risk / queries
+    assert 2 <= n < p
+    centre = design[np.linalg.norm(design - anchor, axis=1) <= radius].mean(axis=0)
+    terms, level = np.sum(((views - centre) @ matrix) ** 2, axis=1), 0.06 * share / 3
+    anchor_error = sd * (ambient**0.5 + (2 * np.log(1 / (0.02 * risk))) ** 0.5)
+    span = (radius + np.linalg.norm(matrix @ (centre - anchor)) + anchor_error) ** 2
+    peak = min(span, lengths(terms[possible].max(), rank, level / count)[1] ** 2)
+
+    def upper_at(size):
+        total = terms[core].sum() + sum(sorted(terms[possible & ~core], reverse=True)[: size - n])
+        w = min(peak, lengths(total, rank * size, level)[1] ** 2 / size) / span
+        tau = np.log(2 / (0.62 * share)) / size
+        root = optimize.brentq(
+            lambda y: special.rel_entr(w, y) + special.rel_entr(1 - w, 1 - y) - tau, w, 1 - 1e-15
+        )
+        if peak == span:
+            return root
+        return min(root, 1 - (1 - peak / span) ** (w * span / peak) * np.exp(-tau))
+
+    scatter = np.sum(((views[core] - views[core].mean(axis=0)) @ matrix) ** 2)
+    statistic = lengths(scatter, rank * (p - 1), level)[0] ** 2 / (p - 1)
+    top, stakes = 2 * min(peak, radius**2), 4.0 ** np.arange(-4, 8) / radius**2
+    wealth = (1 + stakes * top) ** min(1, statistic / top) * (0.12 * share / 12) ** (1 / (n // 2))
+    return (
+        max(np.max((wealth - 1) / stakes), 0),
+        min(radius**2, span * max(map(upper_at, range(n, p + 1)))),
+        stats.beta.ppf(0.06 * share, n, count - n + 1),
+        stats.beta.isf(0.06 * share, p + 1, count - p),
+    )
+
+
+@pytest.mark.parametrize("thickness", [0.03, 0.3], ids=["product bound", "divergence bound"])
+@pytest.mark.parametrize("ambient", [2, 12])
+def test_ladder_is_that_of_the_proof(ambient, thickness):
+    """Coverage cannot see a wrong constant in a conservative bound; this comparison can."""
+    rng, radii, noise = np.random.default_rng(1), [1.2, 0.7], NoiseInterval(0.9e-4, 1.1e-4)
+    points = rng.normal(scale=0.01, size=(1551, ambient))
+    points[1:, :2] += rng.normal([0, 0.1], [0.8, thickness], (1550, 2))
+    anchor, design, views = points[0], points[1:51], points[51:]
+    projector = Projector(np.eye(ambient, 1), complement=True)
+    ladder = sharp_residual_intervals(
+        views,
+        anchor_view=anchor,
+        radii=radii,
+        projectors=projector,
+        design_views=design,
+        noise=noise,
+        risk=0.05,
+    )
+    matrix = np.diag(np.arange(ambient) > 0).astype(float)
+    expected = [
+        ladder_of_the_proof(views, anchor, design, r, matrix, noise, 0.05, 2) for r in radii
+    ]
+    found = np.column_stack([ladder.lower, ladder.upper, ladder.mass_lower, ladder.mass_upper])
+    np.testing.assert_allclose(found, expected, rtol=1e-7)
+    assert np.all((ladder.lower > 0) & (ladder.upper < ladder.radii**2))

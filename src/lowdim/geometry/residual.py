@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lowdim.geometry.abstention import Abstention, Reason
+from lowdim.geometry.energy import check_noise
 from lowdim.geometry.frozen_planes import Projector, frozen_queries
 from lowdim.geometry.localisation import distances_from, localise, pair_margin
 from lowdim.geometry.noise import NoiseInterval, check_risk
@@ -153,6 +154,7 @@ def residual_intervals(
     that a ladder is returned with any false interval is then at most the sum of `budget` and the
     risk of `noise`. The whole ladder is withheld if a core has fewer than two points.
     """
+    check_noise(noise)
     anchor_view = np.asarray(anchor_view, dtype=float)
     located, analysed, counted = (
         checked_views(views, anchor_view)

@@ -1,4 +1,4 @@
-"""Residual intervals with the premises of Theorem 1, but far shorter, from one view a point.
+"""Residual intervals far shorter than Theorem 1's, from one Gaussian view of each point.
 
 Theorem 1 pays 2r² for each unresolved point and r²/√n for sampling, however flat the data are.
 Here an unresolved point costs its own observed residual, and sampling costs about r²/n. The
@@ -13,6 +13,7 @@ from scipy import special
 
 from lowdim.geometry.abstention import Abstention, Reason
 from lowdim.geometry.binomial import mass_interval
+from lowdim.geometry.energy import check_noise
 from lowdim.geometry.frozen_planes import Projector, frozen_queries
 from lowdim.geometry.localisation import Membership, distances_from, norm_bound
 from lowdim.geometry.noise import NoiseInterval, check_risk
@@ -118,7 +119,7 @@ def _ball_interval(
 ) -> tuple[float, float]:
     """The interval at one radius, from views less the frozen centre.
 
-    `reach` is √B, and `risk` is this radius's part of the whole, before it is shared out.
+    `reach` is √D, and `risk` is this radius's part of the whole, before it is shared out.
     """
     core_terms, shell_terms = projector.squared_norms(core), projector.squared_norms(shell)
     rank, noise_risk = projector.rank, SHARES["noise"] * risk / 3
@@ -165,6 +166,7 @@ def sharp_residual_intervals(
     ladder is returned with any false interval is then at most `risk` plus the risk of `noise`.
     A radius with an empty core gets the trivial interval [0, r²]; if all are empty, it abstains.
     """
+    check_noise(noise)
     check_risk(risk)
     anchor_view = np.asarray(anchor_view, dtype=float)
     views, design = (checked_views(each, anchor_view) for each in (views, design_views))

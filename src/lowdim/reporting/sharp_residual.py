@@ -111,6 +111,7 @@ def report(
     ours = ours.load()
     _side_by_side(report, paper.load(), ours)
     _stress(report, [setting.load() for setting in stress], config)
+    report.macro("design_every", int(ours["design_every"]))
     report.macro("calibration_share", config.calibration_share, ".0%")
     for event in ours["event"].to_numpy():
         report.macro(f"share.{event}", ours["share"].sel(event=event), ".0%")

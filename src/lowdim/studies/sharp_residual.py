@@ -28,7 +28,8 @@ def compare(streams: Streams, config: ResidualConfig, calibration_share: float) 
     """Refit the trials of `residual`, whose `streams` these must be, at the same total budget.
 
     The interval needs one view a point, so it can test the mass block as well (`blocks` = 2).
-    With `blocks` = 1 it tests just the points from which Theorem 1 takes its residual.
+    With `blocks` = 1 it tests just the points from which Theorem 1 takes its residual, and the
+    whole mass block places the centres.
     """
     risk = config.risk
 
@@ -48,7 +49,7 @@ def compare(streams: Streams, config: ResidualConfig, calibration_share: float) 
     per_trial = [str(name) for name, values in fits[0].items() if "trial" in values.dims]
     both = xr.concat(fits, "blocks", data_vars=per_trial).transpose("trial", ...)
     both["share"] = variable("event", list(SHARES.values()), "share of the interval's own budget")
-    return both.assign_coords(blocks=[1, 2], event=list(SHARES))
+    return both.assign_coords(blocks=[1, 2], event=list(SHARES), design_every=DESIGN_EVERY)
 
 
 def stress(
