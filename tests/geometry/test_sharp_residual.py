@@ -139,7 +139,7 @@ def ladder_of_the_proof(views, anchor, design, radius, matrix, noise, risk, quer
     )
 
 
-@pytest.mark.parametrize("thickness", [0.03, 0.3], ids=["product bound", "divergence bound"])
+@pytest.mark.parametrize("thickness", [0.03, 0.5])
 @pytest.mark.parametrize("ambient", [2, 12])
 def test_ladder_is_that_of_the_proof(ambient, thickness):
     """Coverage cannot see a wrong constant in a conservative bound; this comparison can."""
