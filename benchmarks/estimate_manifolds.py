@@ -54,6 +54,14 @@ def random_solid(rng):
     return q, unit_radius(points * np.geomspace(1, rng.choice([1, 1, 0.7, 0.5]), q))
 
 
+def random_bounded(rng):
+    """(dimension, points): an even ball or box, whose rim thins the neighbourhoods near it."""
+    q, n = int(rng.choice([2, 3, 3, 4, 5, 6, 10])), int(rng.choice([100, 300, 1000, 3000]))
+    if rng.random() < 0.5:
+        return q, unit_radius(rng.uniform(size=(n, q)))
+    return q, unit_radius(_sphere(n, q - 1, rng) * rng.uniform(size=(n, 1)) ** (1 / q))
+
+
 def rotate(points, q, rng):
     """The points in a random subspace of R^q."""
     return points @ np.linalg.qr(rng.normal(size=(q, points.shape[1])))[0].T
@@ -75,3 +83,64 @@ def _latent(name, n, d, rng):
 def _sphere(n, d, rng):
     points = rng.normal(size=(n, d + 1))
     return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def held_out_manifolds(n, rng):
+    """{name: (dimension, points)} in R^50 or more. The estimator was never tuned on these."""
+
+    def uniform(count, low=0.0, high=1.0):
+        return rng.uniform(low, high, (count, n))
+
+    def frames(rows, columns):
+        basis, triangle = np.linalg.qr(rng.normal(size=(n, rows, columns)))
+        return basis * np.sign(np.diagonal(triangle, axis1=1, axis2=2))[:, None]
+
+    def arm(joints):
+        headings = np.cumsum(uniform(joints, -1.5, 1.5), axis=0)
+        return np.cumsum([np.cos(headings), np.sin(headings)], axis=1).reshape(-1, n).T
+
+    def peaks(count):
+        centres = (np.arange(count)[:, None] + uniform(count, 0.25, 0.75)) / count
+        offsets = (np.linspace(0, 1, 100) - centres[..., None]) * count / 0.15
+        return np.sum(uniform(count, 0.4)[..., None] * np.exp(-(offsets**2) / 2), axis=0)
+
+    def network(d):
+        hidden = np.logaddexp(0, 2 * rng.normal(size=(n, d)) @ rng.normal(size=(d, 64)) / d**0.5)
+        return np.sin(hidden @ rng.normal(size=(64, 80)) / 12)
+
+    u, v = uniform(2, 0, 2 * np.pi)
+    tube, knot = 2 + np.cos(v), 2 + np.cos(3 * u)
+    klein = [
+        tube * np.cos(u),
+        tube * np.sin(u),
+        np.sin(v) * np.cos(u / 2),
+        np.sin(v) * np.sin(u / 2),
+    ]
+    axis, planes, turns = _sphere(n, 3, rng), frames(5, 2), frames(3, 3)
+    turns *= np.linalg.det(turns)[:, None, None]
+    x, y, width = uniform(3)[..., None]
+    across, down = np.indices((12, 12)).reshape(2, -1)
+    blob = ((across - 3 - 5 * x) ** 2 + (down - 3 - 5 * y) ** 2) / (1.2 + 1.3 * width) ** 2
+    rate, pitch, phase, height = uniform(4)[..., None]
+    time = np.linspace(0, 1, 64)
+    ring = (0.5 + height) * np.exp(-3 * rate * time) * np.cos((8 + 8 * pitch) * time + 3 * phase)
+    shapes = {
+        "trefoil knot": (1, np.c_[knot * np.cos(2 * u), knot * np.sin(2 * u), np.sin(3 * u)]),
+        "Klein bottle": (2, np.transpose(klein)),
+        "rotations of space": (3, turns),
+        "projective 3-space": (3, axis[:, :, None] * axis[:, None]),
+        "images of a blob": (3, np.exp(-blob / 2)),
+        "damped oscillations": (4, ring),
+        "arm with 5 joints": (5, arm(5)),
+        "planes in 5-space": (6, planes @ planes.mT),
+        "spectra with 3 peaks": (6, peaks(3)),
+        "rank-one matrices": (8, _sphere(n, 4, rng)[:, :, None] * _sphere(n, 4, rng)[:, None]),
+        "2-frames in 6-space": (9, frames(6, 2)),
+        "network with 7 inputs": (7, network(7)),
+        "network with 16 inputs": (16, network(16)),
+    }
+    flat = {name: (d, points.reshape(n, -1)) for name, (d, points) in shapes.items()}
+    return {
+        name: (d, unit_radius(rotate(points, max(50, points.shape[1]), rng)))
+        for name, (d, points) in flat.items()
+    }

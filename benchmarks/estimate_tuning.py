@@ -6,13 +6,13 @@ Neither scikit-dimension's manifolds nor the held-out ones of estimate_accuracy.
 """
 
 import numpy as np
-from estimate_manifolds import add_noise, random_manifold, random_solid
+from estimate_manifolds import add_noise, random_bounded, random_manifold, random_solid
 from scipy.optimize import minimize
 
 from lowdim.geometry.ladder import measure_ladder
 from lowdim.geometry.steps import WEIGHTS, list_candidates
 
-CLOUDS = 800
+CLOUDS, BOUNDED = 800, 80
 
 
 def tuning_cases():
@@ -27,6 +27,10 @@ def tuning_cases():
         yield dimension, ladder, None
         if kind != "features":
             yield dimension, ladder, size**2 / points.shape[1]
+    for index in range(BOUNDED):
+        rng = np.random.default_rng([8, index])
+        dimension, points = random_bounded(rng)
+        yield dimension, measure_ladder(points, rng), None
 
 
 def fit_weights(cases):

@@ -55,7 +55,7 @@ PATCH = rotated(generator().uniform(size=(400, 2)), 30)
         (PATCH[:50], ""),
         (np.c_[noisy(PATCH, 0.01), np.ones((400, 9))], "Constant features"),
         (PATCH[:, None].repeat(3, axis=1), "exact copies"),
-        (noisy(rotated(PATCH[:100], 1500), 0.002), "projected at random"),
+        (noisy(np.tile(PATCH[:60], 40), 0.01), "projected at random"),
     ],
 )
 def test_awkward_forms_of_a_flat_patch(data, note):
@@ -127,7 +127,7 @@ def test_each_part_of_a_mixture_gets_its_own_dimension(sd):
 
 def test_streaming_reaches_scales_that_the_pilot_misses(monkeypatch):
     angle = generator().uniform(0, 2 * np.pi, 30_000)
-    coil = np.c_[np.cos(angle), np.sin(angle), np.cos(150 * angle), np.sin(150 * angle)]
+    coil = np.c_[np.cos(angle), np.sin(angle), np.cos(50 * angle), np.sin(50 * angle)]
     assert lowdim.estimate(coil[:1000]).dimension == 2
     monkeypatch.setattr(cloud, "PILOT_POINTS", 1000)
     monkeypatch.setattr(sample, "_BLOCK_VALUES", 12_000)

@@ -2,7 +2,7 @@
 
 A d-dimensional manifold shows, between the scale of the noise and that of its curvature, d
 equal variances and then a step down. Every pair of a rung and a dimension is scored by a
-weighted sum of nine signs of that pattern, and the best pair wins.
+weighted sum of ten signs of that pattern, and the best pair wins.
 """
 
 from dataclasses import dataclass
@@ -16,20 +16,22 @@ from lowdim.geometry.ladder import Ladder
 # Fitted on random manifolds by benchmarks/estimate_tuning.py, which prints this table.
 WEIGHTS = {
     "step": 5.5,  # the square root of the step's logarithm
-    "persistence": 3.2,  # the step at this rung and the two next to it
-    "opening": 3.2,  # a step further out that only coarser rungs show, as curvature makes
-    "clearance": 1.8,  # of the last counted variance above the noise
+    "persistence": 2.6,  # the step at this rung and the two next to it
+    "opening": 2.8,  # a step further out that only coarser rungs show, as curvature makes
+    "clearance": 2.9,  # of the last counted variance above the noise
     "unevenness": -3.1,  # of the counted variances, which are equal in a ball
-    "coarseness": -4.4,  # the share of all points that a neighbourhood holds
-    "excess": -10.9,  # over the dimension from distances, which noise can only inflate
+    "coarseness": -3.7,  # the share of all points that a neighbourhood holds
+    "excess": -10.5,  # over the dimension from distances, which noise can only inflate
     "shortfall": -3.5,  # below it
-    "filling": 7.3,  # with unknown noise, d = q has no step to show for itself
+    "filling": 7.8,  # with unknown noise, d = q has no step to show for itself
+    "rim": -4.4,  # and the rim of such a solid makes a faint step before the last direction
 }
 CLEAR_STEP = 2.0  # a ratio of variances; sampling alone does not reach it
 _NOISE_REMOVED = 0.65  # not all of it, so that chance ripples on the floor stay small
 _SOFT_FLOOR = 0.04  # variances far below this share of the counted ones are all alike
 _LARGE_STEP = 2.3  # a logarithm: steps beyond ten are all alike to their neighbours
 _CLEAR = 1.5  # likewise for the height above the noise
+_RIM_STEP = 3.5
 _DISTANCE_BIAS = 0.11
 
 
@@ -106,6 +108,8 @@ def list_candidates(ladder: Ladder, noise_variance: float | None) -> Candidates:
     dimensions += 1
     mismatch = np.log(dimensions / corrected_distance_dimension(ladder))
     sizes = np.array([rung.neighbours for rung in ladder.rungs])
+    faint = step_ratios(ladder, ladder.n_features - 1)[rungs] < _RIM_STEP
+    unknown = float(noise_variance is None)
     signs = {
         "step": np.sqrt(step),
         "persistence": (padded[:-2] + capped + padded[2:]) / 3,
@@ -115,7 +119,8 @@ def list_candidates(ladder: Ladder, noise_variance: float | None) -> Candidates:
         "coarseness": sizes[rungs] / ladder.n_points,
         "excess": mismatch.clip(0),
         "shortfall": (-mismatch).clip(0),
-        "filling": (dimensions == ladder.n_features) * float(noise_variance is None),
+        "filling": (dimensions == ladder.n_features) * unknown,
+        "rim": (dimensions == ladder.n_features - 1) * faint * unknown,
     }
     table = np.stack([signs[name][valid] for name in WEIGHTS], axis=1)
     return Candidates(rungs[valid], dimensions[valid], table)
