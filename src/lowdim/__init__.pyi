@@ -1,6 +1,10 @@
 from . import geometry as geometry
 from . import msim as msim
 from . import systems as systems
+from .analysis.certificate import certify as certify
+from .analysis.certificate_result import Certificate as Certificate
+from .analysis.correlation import correlation as correlation
+from .analysis.correlation_result import Correlation as Correlation
 from .analysis.denoising import Denoised as Denoised
 from .analysis.denoising import denoise as denoise
 from .analysis.errors import InputError as InputError

@@ -1,7 +1,7 @@
 """Read a user's file into a `Sample`. Nothing is ever unpickled."""
 
 import zipfile
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -261,7 +261,7 @@ def _tabulated(array: NDArray[Any]) -> Any:
 
 
 def _choose_variable(
-    arrays: Mapping[Hashable, tuple[tuple[int, ...], np.dtype[Any]]], variable: str | None
+    arrays: Mapping[Any, tuple[tuple[int, ...], np.dtype[Any]]], variable: str | None
 ) -> str:
     """The named array, or else the only one that could be the data."""
     described = listing([f"{name} {shape}" for name, (shape, _) in arrays.items()]) or "none"

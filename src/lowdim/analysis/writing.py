@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
-    from lowdim.analysis.estimation import Estimate
+    from lowdim.analysis.estimate_result import Estimate
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 _TABBED = (".tsv", ".tab")
@@ -96,11 +96,11 @@ def write_result(result: Result, path: Path) -> None:
             result.to_xarray().to_netcdf(temporary, engine="netcdf4")
 
 
-def write_pointwise(result: "Estimate", sample: FileSample, path: Path) -> None:
+def write_pointwise(result: "Estimate", path: Path) -> None:
     """Save each point's label and dimension as a table."""
     import pandas as pd
 
-    write(pd.DataFrame({"point": sample.labels, "dimension": result.pointwise}), path)
+    write(pd.DataFrame({"point": result.labels, "dimension": result.pointwise}), path)
 
 
 def write_plot(result: Result, path: Path) -> None:
