@@ -15,16 +15,17 @@ import numpy as np
 
 from lowdim.systems.ks import rollout
 from lowdim.systems.ks.fields import random_fields
-from lowdim.systems.ks.kernel import highest_mode
+from lowdim.systems.ks.modes import highest_mode
 
 jax.config.update("jax_enable_x64", True)
 
 DT, PAPER_STEPS, PAPER_ROLLOUTS = 0.25, 640, 61_152
 REPEATS = 3
 # Points a side, dimension, length, timed steps, batch sizes.
-PAPER_GRIDS = [(32, 2, 18.0, 80, (1, 4, 16, 64)), (16, 3, 12.0, 40, (1, 2, 4, 16))]
+PAPER_GRIDS = [(32, 2, 18.0, 160, (1, 4, 16, 64)), (16, 3, 12.0, 80, (1, 2, 4, 16))]
 OTHER_GRIDS = [
-    (128, 1, 60.0, 160, (1, 16, 64, 256)),
+    (128, 1, 60.0, 640, (1, 16, 64, 256)),
+    (256, 1, 120.0, 640, (1, 16, 64)),
     (1024, 1, 400.0, 160, (1, 4, 16)),
     (64, 2, 36.0, 40, (1, 4, 16)),
     (24, 3, 16.0, 20, (1, 2, 8)),

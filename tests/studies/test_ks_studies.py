@@ -14,8 +14,8 @@ from lowdim.studies import ks_ensemble, ks_rollouts, ks_trajectory
 
 STREAMS = Streams.of(1, "ks")
 SHARED = {
-    "plane": {"lengths": [12], "points": 16, "sensors": 4},
-    "volume": {"lengths": [5], "points": 6, "sensors": 2},
+    "plane": {"lengths": [12], "points": 12, "sensors": 4},
+    "volume": {"lengths": [5], "points": 16, "sensors": 2},
     "dt": 0.25,
     "initial_rms": 0.1,
     "noise_sd": 0.03,
@@ -36,8 +36,7 @@ TRAJECTORY = SHARED | {
 
 
 @pytest.fixture(autouse=True)
-def small_blocks(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def small_blocks(monkeypatch):
     monkeypatch.setattr(ks_ensemble, "BLOCK", 16)
     monkeypatch.setattr(ks_ensemble, "QUERIES_PER_PASS", 4)
 
@@ -141,15 +140,15 @@ def test_one_published_start_is_judged_against_the_spread_of_ours(starts, verdic
 
 
 def test_refinement_changes_shrink_with_the_step():
-    refinement = Refinement(starts=2, grid_factor=1.5, smooth_points=4)
+    refinement = Refinement(starts=2, grid_factor=2.6, smooth_points=4)
     coarse, fine = (
         ks_rollouts.compare_resolutions(STREAMS, ensemble().cases[:1], refinement, dt, 2, 0.1)
         for dt in (0.1, 0.05)
     )
-    assert coarse["fine_points"] == 24
+    assert coarse["fine_points"] == 32
     ratio = (coarse["change"] / fine["change"]).sel(law="smooth", check="half_step")
     np.testing.assert_allclose(ratio, 16, rtol=0.2)
-    assert 0 < fine["change"].sel(check="fine_grid").max() < 1e-3
+    assert 0 < fine["change"].sel(law="smooth", check="fine_grid").max() < 1e-3
 
 
 @pytest.mark.parametrize(

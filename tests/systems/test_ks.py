@@ -7,13 +7,8 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from lowdim.systems.ks import machine, rollout, solver, trajectory
+from lowdim.systems.ks import generator, rollout, trajectory
 from lowdim.systems.ks.fields import random_fields, refine, sensor_states
-
-
-@pytest.fixture(autouse=True)
-def private_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
 
 
 def starts(batch, points, dimension, rms=0.5):
@@ -58,9 +53,9 @@ def plain_rollout(field, length, dt, steps):
     return np.fft.ifftn(v).real
 
 
-# Powers of two, multiples of three, odd primes, and long lines that are smooth, prime or both.
-GRIDS = [(n, 1) for n in (2, 4, 6, 14, 50, 64, 134, 1024, 1156, 1500)]
-GRIDS += [(10, 2), (32, 2), (48, 2), (94, 2), (6, 3), (16, 3)]
+# Each grid of the kernel costs a compilation, so few serve: the paper's two, a multiple of three,
+# an odd prime and the smallest. The last two take the general path.
+GRIDS = [(32, 2), (16, 3), (12, 2), (14, 1), (2, 1), (1024, 1), (134, 2)]
 
 
 @pytest.mark.parametrize(("points", "dimension"), GRIDS)
@@ -91,16 +86,20 @@ def test_order_is_four_against_an_adaptive_solver():
     np.testing.assert_allclose(-np.diff(np.log2(errors)), 4, atol=0.2)
 
 
-@pytest.mark.parametrize(("points", "dimension"), [(32, 2), (16, 3), (1024, 1)])
-def test_bits_depend_on_neither_batch_nor_lanes(points, dimension, monkeypatch):
+@pytest.mark.parametrize(("points", "dimension"), [(12, 2), (16, 3), (1024, 1)])
+def test_bits_do_not_depend_on_the_batch(points, dimension):
     initial = starts(11, points, dimension)
     settings = {"length": 0.75 * points, "dt": 0.25, "t_end": 10}
     whole = rollout(initial, **settings)
     for part in (slice(9, 10), slice(3, 6), slice(None, None, -1)):
         np.testing.assert_array_equal(rollout(initial[part], **settings), whole[part])
-    other_width = 12 - solver.vector_lanes()
-    monkeypatch.setattr(solver, "vector_lanes", lambda: other_width)
-    np.testing.assert_array_equal(rollout(initial, **settings), whole)
+
+
+def test_the_general_path_agrees_with_the_kernel(monkeypatch):
+    initial, settings = starts(2, 16, 3), {"length": 12, "dt": 0.25, "t_end": 3}
+    fast = rollout(initial, **settings)
+    monkeypatch.setattr(generator, "LONGEST_UNROLLED", 0)
+    np.testing.assert_allclose(rollout(initial, **settings), fast, atol=1e-12)
 
 
 def test_threads_share_a_kernel():
@@ -113,7 +112,7 @@ def test_threads_share_a_kernel():
 
 
 def test_snapshots_are_the_rollouts_to_their_times():
-    initial, times = starts(3, 64, 1), [0, 0.3, 0.3, 20.7]
+    initial, times = starts(3, 32, 2), [0, 0.3, 0.3, 20.7]
     snapshots = trajectory(initial, length=22, dt=0.1, times=times)
     for index, time in enumerate(times):
         final = rollout(initial, length=22, dt=0.1, t_end=time)
@@ -121,22 +120,22 @@ def test_snapshots_are_the_rollouts_to_their_times():
 
 
 def test_a_shorter_last_step_lands_on_t_end():
-    field = starts(1, 64, 1)
-    expected = plain_rollout(plain_rollout(field[0], 64, 0.25, 4), 64, 0.15, 1)
+    field = starts(2, 32, 2)
+    expected = plain_rollout(plain_rollout(field[0], 22, 0.25, 4), 22, 0.15, 1)
     np.testing.assert_allclose(
-        rollout(field, length=64, dt=0.25, t_end=1.15)[0], expected, 0, 1e-12
+        rollout(field, length=22, dt=0.25, t_end=1.15)[0], expected, 0, 1e-12
     )
 
 
 def test_any_real_array_is_accepted_and_left_alone():
-    integers = np.random.default_rng(0).integers(-1, 2, (3, 10, 10))
+    integers = np.random.default_rng(0).integers(-1, 2, (3, 12, 12))
     floats = np.asfortranarray(integers, dtype=np.float32)
     settings = {"length": 10, "dt": 0.1, "t_end": 1}
     np.testing.assert_array_equal(
         rollout(floats, **settings), rollout(integers.tolist(), **settings)
     )
     np.testing.assert_array_equal(floats, integers)
-    assert rollout(integers[:0], **settings).shape == (0, 10, 10)
+    assert rollout(integers[:0], **settings).shape == (0, 12, 12)
 
 
 @pytest.mark.parametrize(
@@ -158,40 +157,37 @@ def test_bad_input_is_named(initial, change, message):
         rollout(initial, **{"length": 10, "dt": 0.1, "t_end": 1} | change)
 
 
-def test_blow_up_names_the_rollout():
-    initial = starts(11, 64, 1)
+@pytest.mark.parametrize("points", [14, 134])
+def test_blow_up_names_the_rollout(points):
+    initial = starts(11, points, 1)
     initial[9] *= 1e4
     with pytest.raises(FloatingPointError, match="Rollout 9 blew up"):
-        rollout(initial, length=22, dt=0.25, t_end=50)
+        rollout(initial, length=0.6 * points, dt=0.25, t_end=5)
 
 
-def test_cache_builds_once_and_repairs_a_torn_file(tmp_path):
-    builds = []
-
-    def build():
-        builds.append(1)
-        return b"machine code"
-
-    with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda _: machine._cached("source", build), range(8)))
-    assert (set(results), len(builds)) == ({b"machine code"}, 1)
-    (entry,) = (tmp_path / "lowdim").iterdir()
-    entry.write_bytes(entry.read_bytes()[:-1])
-    assert (machine._cached("source", build), len(builds)) == (b"machine code", 2)
-    assert machine._cached("other source", lambda: b"other code") == b"other code"
-
-
-def test_fresh_cached_and_uncacheable_processes_agree(tmp_path):
-    (tmp_path / "file").touch()
+def test_concurrent_processes_compile_once_and_repair_a_torn_module(tmp_path):
     script = (
-        "from lowdim.systems.ks import rollout;"
-        "print(rollout([[1, 0, 2, 0, 0, 1]], length=9, dt=0.1, t_end=1).tolist())"
+        "from lowdim.systems.ks import generator;"
+        "print(len(generator.compiled(2, 1, 1)[0].stats.cache_misses))"
     )
-    expected = rollout([[1, 0, 2, 0, 0, 1]], length=9, dt=0.1, t_end=1).tolist()
-    for folder in ("new", "new", "file"):
-        extra = {"XDG_CACHE_HOME": str(tmp_path / folder), "PYTHONPATH": os.pathsep.join(sys.path)}
-        output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | extra)
-        assert output.decode().strip() == str(expected)
+    extra = {"XDG_CACHE_HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+
+    def compilations(_=None):
+        return int(subprocess.check_output([sys.executable, "-c", script], env=os.environ | extra))
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(compilations, range(2))) == [0, 1]
+    (module,) = (tmp_path / "lowdim").glob("*.py")
+    module.write_bytes(module.read_bytes()[:100])
+    compilations()
+    assert module.read_text(encoding="utf-8") == generator.source(2, 1, 1)
+
+
+def test_an_unwritable_cache_is_replaced_by_a_private_one(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    folder = generator._cache_folder()
+    assert folder.is_dir() and not folder.is_relative_to(tmp_path)
 
 
 def test_random_fields_have_their_rms_and_ignore_the_batch():

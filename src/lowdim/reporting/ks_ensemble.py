@@ -62,7 +62,7 @@ def curves(scores: xr.Dataset, cases: list[Case]) -> Figure:
         rank.plot(sizes, median["rank"], **look)
     denoiser.axhline(1, color="black", linestyle=":")
     projection.set(yscale="log", title="The paper's projection", ylabel="median sensor RMSE")
-    denoiser.set(title="Our denoiser", ylabel="median RMSE over the input's", ylim=(0, None))
+    denoiser.set(title="Our denoiser", ylabel="over the input's RMSE", ylim=(0, None))
     rank.set(title="Mean-crossing rank", ylabel="median rank", ylim=(0, None))
     for panel in axes[0]:
         panel.set(xlabel="pilot size $N$", xticks=sizes)
@@ -124,11 +124,8 @@ def _errors(report: Report, scores: xr.Dataset, cases: list[Case]) -> None:
         row = [case_name(case), report.statistic(f"input.{case.label}", scored["input_error"])]
         for size, errors in zip(sizes, scored["projection_error"].values, strict=True):
             name, emitted = f"error.{case.label}.N{size}", errors[~np.isnan(errors)]
-            if not len(emitted):
-                row.append(report.exact(name, np.nan))
-                continue
-            row.append(report.statistic(name, emitted))
-            if published := report.expected(name):
+            row.append(report.statistic(name, emitted, spec="#.3g"))
+            if (published := report.expected(name)) and len(emitted):
                 gaps.append(abs(np.median(emitted) / float(published) - 1))
         rows.append(row)
     report.table("errors", ["Case", "Input", *(f"$N={number(size)}$" for size in sizes)], rows)

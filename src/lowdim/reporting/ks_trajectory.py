@@ -24,6 +24,8 @@ from lowdim.reporting.style import GREY, SEQUENTIAL, panels
 START_FACTOR = 3
 # Independent fields of equal size differ by √2 of it; this much counts as no resemblance.
 DECORRELATED = 1.0
+# Half the side of the smallest plot, so that a steady state shows as a point.
+LEAST_REACH = 0.1
 
 
 def states(paths: xr.Dataset, cases: list[Case]) -> Figure:
@@ -35,7 +37,7 @@ def states(paths: xr.Dataset, cases: list[Case]) -> Figure:
     for column, coordinates in zip(axes.T, first["display"].values, strict=True):
         low, high = np.nanmin(coordinates, axis=(0, 1)), np.nanmax(coordinates, axis=(0, 1))
         # One scale for all three axes, so that a short one is not magnified.
-        reach = (high - low).max() / 2 or 1.0
+        reach = max((high - low).max() / 2, LEAST_REACH)
         x, y, z = np.add.outer((low + high) / 2, [-reach, reach])
         for panel, points in zip(column, coordinates, strict=True):
             if np.isnan(points).all():
@@ -48,8 +50,6 @@ def states(paths: xr.Dataset, cases: list[Case]) -> Figure:
             panel.set_box_aspect((1, 1, 1), zoom=0.88)
             panel.locator_params(nbins=3)
             panel.tick_params(pad=-3, labelsize=6)
-            for axis in (panel.xaxis, panel.yaxis, panel.zaxis):
-                axis.set_major_formatter("{x:.2g}")
     label_panels(axes, list(first["source"].values), [f"$L={case.length:g}$" for case in cases])
     figure.colorbar(ScalarMappable(**colours), ax=axes, shrink=0.6, aspect=30, label="time $t$")
     return figure

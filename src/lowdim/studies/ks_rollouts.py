@@ -11,7 +11,7 @@ from lowdim.pipeline.datasets import variable
 from lowdim.pipeline.seeds import Streams
 from lowdim.systems.ks import rollout
 from lowdim.systems.ks.fields import random_fields, refine, sensor_states
-from lowdim.systems.ks.kernel import highest_mode
+from lowdim.systems.ks.modes import highest_mode
 
 # Whole fields in memory at once. It cannot change a value.
 BATCH = 256

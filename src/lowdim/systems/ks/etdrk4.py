@@ -4,19 +4,18 @@ The scheme is Cox and Matthews'. Its weights are means over a contour, after Kas
 Trefethen, because their closed forms cancel near λ = 0.
 """
 
-from collections.abc import Callable
-
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from lowdim.systems.ks.tracing import Array, Index
+Floats = NDArray[np.float64]
 
-WEIGHT_COUNT = 6
+STAGES = 4
 CONTOUR_POINTS = 32
 
 
-def weights(rate: NDArray[np.float64], gain: NDArray[np.float64], dt: float) -> NDArray[np.float64]:
-    """The table that `advance` reads, of shape (6, modes), for u' = rate·u + gain·N(u)."""
+def weights(rate: Floats, gain: Floats, dt: float) -> Floats:
+    """The table that `finish_stage` reads, of shape (5, modes), for u' = rate·u + gain·N(u)."""
     distinct, position = np.unique(rate * dt, return_inverse=True)
     z = distinct[:, None] + np.exp(1j * np.pi * (np.arange(CONTOUR_POINTS) + 0.5) / CONTOUR_POINTS)
     growth = np.exp(z)
@@ -27,41 +26,38 @@ def weights(rate: NDArray[np.float64], gain: NDArray[np.float64], dt: float) -> 
         (-4 - 3 * z - z**2 + growth * (4 - z)) / z**3,
     ]
     forcing = dt * gain * np.mean(integrands, axis=-1).real[:, position]
-    return np.stack([np.exp(rate * dt), np.exp(rate * dt / 2), *forcing])
+    return np.stack([np.exp(rate * dt / 2), *forcing])
 
 
-def advance(state: Array, table: Array, steps: Index, nonlinear: Callable[[Array], None]) -> None:
-    """Record `steps` steps on `state`. `nonlinear` overwrites an array v with N(v).
+@njit
+def finish_stage(number: int, stage: Floats, memory: Floats, table: Floats) -> None:
+    """Turn N of one stage, in `stage`, into the next stage.
 
-    With E = exp(λ dt), H = exp(λ dt/2) and the weights Q, f1, f2, f3, a step is
+    With H = exp(λ dt/2) and the weights Q, f1, f2, f3, a step is
 
         a = Hu + Q N(u),    b = Hu + Q N(a),    c = Ha + Q (2N(b) - N(u)),
-        u ← Eu + f1 N(u) + f2 (N(a) + N(b)) + f3 N(c).
+        u ← H²u + f1 N(u) + f2 (N(a) + N(b)) + f3 N(c).
 
-    Each N is used up as soon as it is known, so that four arrays suffice and stay in cache.
+    `memory` holds u and the known parts of c and of the next u. Each N is used up at once, so
+    that four arrays suffice and stay in cache.
     """
-    program, size = state.program, len(state)
-    full, half, q, f1, f2, f3 = (table[row] for row in range(WEIGHT_COUNT))
-    stage, partial_c, partial_u = (program.scratch(size) for _ in range(3))
-    for k in program.loop(size):
-        stage[k] = state[k]
-    for _ in program.loop(steps):
-        nonlinear(stage)
-        for k in program.loop(size):
-            u, forcing = state[k], stage[k]
-            stage[k] = a = half[k] * u + q[k] * forcing
-            partial_c[k] = half[k] * a - q[k] * forcing
-            partial_u[k] = full[k] * u + f1[k] * forcing
-        nonlinear(stage)
-        for k in program.loop(size):
-            forcing = stage[k]
-            partial_u[k] += f2[k] * forcing
-            stage[k] = half[k] * state[k] + q[k] * forcing
-        nonlinear(stage)
-        for k in program.loop(size):
-            forcing = stage[k]
-            partial_u[k] += f2[k] * forcing
-            stage[k] = partial_c[k] + q[k] * forcing * 2.0
-        nonlinear(stage)
-        for k in program.loop(size):
+    state, partial_c, partial_u = memory[0], memory[1], memory[2]
+    half, q, f1, f2, f3 = table[0], table[1], table[2], table[3], table[4]
+    if number == 0:
+        for k in range(len(state)):
+            decay, forcing = half[k], stage[k]
+            free, forced, weighted = decay * state[k], q[k] * forcing, f1[k] * forcing
+            stage[k] = free + forced
+            partial_c[k] = decay * (free + forced) - forced
+            partial_u[k] = decay * free + weighted
+    elif number == 1:
+        for k in range(len(state)):
+            partial_u[k] += f2[k] * stage[k]
+            stage[k] = half[k] * state[k] + q[k] * stage[k]
+    elif number == 2:
+        for k in range(len(state)):
+            partial_u[k] += f2[k] * stage[k]
+            stage[k] = partial_c[k] + 2 * q[k] * stage[k]
+    else:
+        for k in range(len(state)):
             state[k] = stage[k] = partial_u[k] + f3[k] * stage[k]

@@ -1,126 +1,105 @@
-"""The code that integrates the equation on one grid.
+"""The fast kernel, as a template that `generator` completes for each grid.
 
-The state holds the real coefficients of the kept modes alone. Along each axis they are
-a_0, a_1, b_1, ..., a_K, b_K, for the line Re Σ_k (a_k + i b_k) exp(ikx), so the linear operator
-is diagonal and no dealiased mode is ever computed.
+Every number is stored for LANES rollouts side by side, and each innermost loop runs across them.
+All addresses are constant offsets into one work array, so numba turns those loops into vector
+code. There is no fastmath, not even contraction: each operation rounds as written, whatever the
+number of lanes.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
-from lowdim.systems.ks import etdrk4, long_lines, short_lines
-from lowdim.systems.ks.tracing import Array, Complex, Index, Program, Real
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 
-# Code without loops has about n·(sum of n's prime factors)/2 instructions a transform.
-LONGEST_UNROLLED = 4096
+from lowdim.systems.ks.etdrk4 import STAGES, finish_stage
+
+Floats = NDArray[np.float64]
+# Python never calls these functions, and numba takes long to make wrappers for long tuples.
+NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inline, internal = njit(forceinline=True, **NO_WRAPPERS), njit(**NO_WRAPPERS)
+
+# Placeholders. A line is a tuple of WIDTH coefficients or of POINTS values.
+POINTS = WIDTH = DIMENSION = LANES = 1
+UNWRITTEN: Any = None
+read_modes = read_values = write_modes = write_values = UNWRITTEN
+synthesise = analyse = differentiate = square = add_square = UNWRITTEN
+# The generated code goes here.
+
+# The work array. It starts with the stage, whose size is one of these three.
+LINE, PLANE, VOLUME = LANES * WIDTH, LANES * WIDTH**2, LANES * WIDTH**3
+# In a volume: u and ∂₁u with the first axis on the grid, and a copy of one plane of each.
+PLANES, SLOPE_PLANES = VOLUME, VOLUME + POINTS * PLANE
+THIS_PLANE = VOLUME + 2 * POINTS * PLANE if DIMENSION == 3 else 0
+# In a plane: u and its derivatives so far, with all but the last axis on the grid.
+LINES, LINES_SIZE = THIS_PLANE + (DIMENSION - 1) * PLANE, POINTS * LINE
+WORK_SIZE = LINES + DIMENSION * LINES_SIZE if DIMENSION > 1 else LINE
 
 
-def highest_mode(points: int) -> int:
-    """The largest k below n/3: products of such modes never alias onto one of them."""
-    return (points - 1) // 3
+@inline
+def _finish_line(line: Floats, lanes: int) -> None:
+    """Overwrite a line of u with the Fourier sums of |∇u|² along it.
 
-
-def record(points: int, dimension: int, lanes: int) -> Program:
-    """The functions `advance`, `analyse` and `synthesise` for a grid of `points` a side.
-
-    `advance(state, weights)` takes `count` steps. The other two transform `count` contiguous
-    lines from their first argument into their second.
+    `lanes` is LANES. As a constant, it would get the loop unrolled instead of vectorised.
     """
-    program = Program(lanes)
-    axis = _Axis(program, points)
-    modes = axis.width**dimension
-
-    def nonlinear() -> None:
-        field = program.argument("%first", *[axis.width] * dimension)
-        _square_gradient(axis, [field])
-
-    def advance() -> None:
-        state = program.argument("%first", modes)
-        table = program.argument("%second", etdrk4.WEIGHT_COUNT, modes, shared=True)
-        etdrk4.advance(state, table, "%count", lambda stage: program.call("nonlinear", stage))
-
-    def lines(pointer: str, width: int) -> Array:
-        # Two rows fix the stride; the loops run over as many as there are.
-        return program.argument(pointer, 2, width)
-
-    def analyse() -> None:
-        for row in program.loop("%count"):
-            axis.analyse(lines("%first", points)[row], lines("%second", axis.width)[row])
-
-    def synthesise() -> None:
-        for row in program.loop("%count"):
-            axis.synthesise(lines("%first", axis.width)[row], lines("%second", points)[row])
-
-    for body in (nonlinear, advance, analyse, synthesise):
-        program.function(body.__name__, body)
-    return program
+    for i in range(lanes):
+        total = square(synthesise(differentiate(read_modes(line, i, LANES))))
+        if DIMENSION > 1:
+            total = add_square(total, synthesise(read_modes(line, i + LINES_SIZE, LANES)))
+        if DIMENSION > 2:
+            total = add_square(total, synthesise(read_modes(line, i + 2 * LINES_SIZE, LANES)))
+        write_modes(line, i, LANES, analyse(total))
 
 
-class _Axis:
-    """The transforms between the `width` coefficients and the `points` values of one line."""
-
-    def __init__(self, program: Program, points: int) -> None:
-        self.program = program
-        self.points = points
-        self.width = 2 * highest_mode(points) + 1
-        self.unrolled = points * sum(short_lines.prime_factors(points)) <= LONGEST_UNROLLED
-
-    def line(self) -> Any:
-        """Room for the values of one line: registers if it is short, else memory."""
-        return [None] * self.points if self.unrolled else self.program.scratch(self.points)
-
-    def positions(self) -> Iterable[Index]:
-        return range(self.points) if self.unrolled else self.program.loop(self.points)
-
-    def synthesise(self, coefficients: Array, values: Array, *, derivative: bool = False) -> None:
-        if not self.unrolled:
-            long_lines.synthesise(coefficients, values, derivative=derivative)
-            return
-        modes = [Complex(coefficients[0], Real(self.program))]
-        modes += [Complex(coefficients[i], coefficients[i + 1]) for i in range(1, self.width, 2)]
-        if derivative:
-            modes = [value * (1j * mode) for mode, value in enumerate(modes)]
-        for position, value in enumerate(short_lines.synthesise(modes, self.points)):
-            values[position] = value
-
-    def analyse(self, values: Array, coefficients: Array) -> None:
-        if not self.unrolled:
-            long_lines.analyse(values, coefficients)
-            return
-        loaded = [values[position] for position in range(self.points)]
-        mean, *waves = short_lines.analyse(loaded, self.width // 2 + 1)
-        coefficients[0] = mean.real
-        for index, wave in enumerate(waves):
-            coefficients[2 * index + 1], coefficients[2 * index + 2] = wave.real, wave.imag
+@inline
+def _lift(work: Floats, source: int, values: int, slopes: int, stride: int) -> None:
+    """Take one line to the grid, with its derivative."""
+    write_values(work, values, stride, synthesise(read_modes(work, source, stride)))
+    write_values(work, slopes, stride, synthesise(differentiate(read_modes(work, source, stride))))
 
 
-def _square_gradient(axis: _Axis, fields: list[Array]) -> None:
-    """Overwrite fields[0] = u with the unscaled transform of |∇u|² + Σ_{i>0} fields[i]².
+@internal
+def _finish_plane(work: Floats) -> None:
+    for i in range(LINE):
+        _lift(work, THIS_PLANE + i, LINES + i, LINES + LINES_SIZE + i, LINE)
+    if DIMENSION == 3:
+        for i in range(LINE):
+            slope = synthesise(read_modes(work, THIS_PLANE + PLANE + i, LINE))
+            write_values(work, LINES + 2 * LINES_SIZE + i, LINE, slope)
+    for row in range(POINTS):
+        _finish_line(work[LINES + row * LINE :], LANES)
+    for i in range(LINE):
+        write_modes(work, THIS_PLANE + i, LINE, analyse(read_values(work, LINES + i, LINE)))
 
-    The first axis goes to the grid and adds its derivative to the fields. Each slab across it
-    then poses the same problem in one dimension fewer, and is finished while it is in cache.
-    """
-    program, potential = axis.program, fields[0]
-    inputs = [(potential, False), *((field, False) for field in fields[1:]), (potential, True)]
-    if potential.offsets.ndim == 1:
-        total = axis.line()
-        for count, (field, derivative) in enumerate(inputs[1:]):
-            slope = axis.line()
-            axis.synthesise(field, slope, derivative=derivative)
-            for position in axis.positions():
-                square = slope[position] * slope[position]
-                total[position] = total[position] + square if count else square
-        axis.analyse(total, potential)
-        return
 
-    def columns(array: Array) -> Array:
-        return array.reshape(len(array), -1).columns()
+@internal
+def _finish_volume(work: Floats) -> None:
+    """After the first axis, one plane at a time goes to the grid and back while it is in cache."""
+    for i in range(PLANE):
+        _lift(work, i, PLANES + i, SLOPE_PLANES + i, PLANE)
+    for plane in range(POINTS):
+        for i in range(PLANE):
+            work[THIS_PLANE + i] = work[PLANES + plane * PLANE + i]
+            work[THIS_PLANE + PLANE + i] = work[SLOPE_PLANES + plane * PLANE + i]
+        _finish_plane(work)
+        for i in range(PLANE):
+            work[PLANES + plane * PLANE + i] = work[THIS_PLANE + i]
+    for i in range(PLANE):
+        write_modes(work, i, PLANE, analyse(read_values(work, PLANES + i, PLANE)))
 
-    slabs = [program.scratch(axis.points, *potential.offsets.shape[1:]) for _ in inputs]
-    for column in program.loop(len(columns(potential))):
-        for (field, derivative), slab in zip(inputs, slabs, strict=True):
-            axis.synthesise(columns(field)[column], columns(slab)[column], derivative=derivative)
-    for position in program.loop(axis.points):
-        _square_gradient(axis, [slab[position] for slab in slabs])
-    for column in program.loop(len(columns(potential))):
-        axis.analyse(columns(slabs[0])[column], columns(potential)[column])
+
+@internal
+def _finish_lanes(work: Floats) -> None:
+    _finish_line(work, LANES)
+
+
+# Overwrites the stage u with the Fourier sums of |∇u|².
+squared_gradient = (_finish_lanes, _finish_plane, _finish_volume)[DIMENSION - 1]
+
+
+def advance(work: Floats, memory: Floats, table: Floats, steps: int) -> None:
+    """Take `steps` steps from the state, which is both `memory[0]` and the start of `work`."""
+    for _ in range(steps):
+        for number in range(STAGES):
+            squared_gradient(work)
+            finish_stage(number, work, memory, table)

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache, lru_cache, reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lowdim.systems.ks import etdrk4, kernel
-from lowdim.systems.ks.machine import Executable, aligned_zeros, vector_lanes
+from lowdim.systems.ks import etdrk4, generator, modes
 
 Floats = NDArray[np.float64]
 
+# Rollouts that the kernel integrates side by side: a cache line, and the widest vector.
+LANES = 8
 # Steps between two looks for a blow-up, which are also the chances to interrupt.
 STEPS_PER_CHECK = 128
 
@@ -57,20 +58,21 @@ def trajectory(
     if stride < 1:
         raise ValueError(f"stride must be at least 1, not {stride}.")
 
-    batch, *grid = fields.shape
-    lattice = (slice(None), *[slice(None, None, stride)] * len(grid))
-    lanes = 1 if batch == 1 else vector_lanes()
-    stepper = _Stepper(grid[0], len(grid), lanes, float(length))
-    snapshots = np.empty((batch, len(stops), *fields[lattice].shape[1:]))
+    batch, points, dimension = len(fields), fields.shape[1], fields.ndim - 1
+    lanes = LANES if batch > 1 and generator.can_unroll(points) else 1
+    stepper = _Stepper(points, dimension, lanes, float(length))
+    snapshots = np.empty((batch, len(stops), *[len(range(0, points, stride))] * dimension))
     for start in range(0, batch, lanes):
-        group = fields[start : start + lanes]
-        state, now = stepper.to_modes(group), 0.0
+        group, now = fields[start : start + lanes], 0.0
+        stepper.load(group)
         for index, stop in enumerate(stops):
             for step, count in _schedule(now, stop, float(dt)):
-                stepper.advance(state, step, count)
+                stepper.advance(step, count)
                 now += step * count
-                _check_bounded(state, start, now, dt)
-            snapshots[start : start + lanes, index] = stepper.to_grid(state)[: len(group)][lattice]
+                _check_bounded(stepper.state.reshape(-1, lanes), start, now, dt)
+            for lane in range(len(group)):
+                coefficients = stepper.state[..., lane]
+                snapshots[start + lane, index] = modes.to_grid(coefficients, points, stride)
             now = stop
     return snapshots
 
@@ -117,49 +119,48 @@ def _check_bounded(state: Floats, first_rollout: int, time: float, dt: float) ->
         )
 
 
-@cache
-def _compiled(points: int, dimension: int, lanes: int) -> Executable:
-    return Executable(kernel.record(points, dimension, lanes))
+def _aligned_zeros(*shape: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    padded = np.zeros(math.prod(shape) + LANES)
+    start = -padded.ctypes.data // padded.itemsize % LANES
+    return padded[start : start + math.prod(shape)].reshape(shape)
 
 
 class _Stepper:
-    """One grid and box. A state has shape (modes, lanes)."""
+    """A group of rollouts in one box. `state` holds their coefficients, with the lanes last."""
 
     def __init__(self, points: int, dimension: int, lanes: int, length: float) -> None:
         self.points, self.dimension, self.lanes = points, dimension, lanes
-        self.code = _compiled(points, dimension, lanes)
-        self.workspace = aligned_zeros(*self.code.workspace_shape)
-        self.width = 2 * kernel.highest_mode(points) + 1
-
-        mode = (np.arange(self.width) + 1) // 2
-        # What turns the sums of `analyse` into coefficients. A zero removes the mean.
-        per_axis = np.where(mode > 0, 2, 1) / points
-        self.scale = reduce(np.multiply.outer, [per_axis] * dimension).ravel()
-        self.scale[0] = 0
+        self.scale = modes.normalisation(points, dimension)
+        self.memory = _aligned_zeros(3, self.scale.size * lanes)
+        self.state = self.memory[0].reshape(*self.scale.shape, lanes)
         unit = (2 * np.pi / length) ** 2
-        wavenumber_squared = unit * reduce(np.add.outer, [mode**2] * dimension).ravel()
-        rate, gain = wavenumber_squared - wavenumber_squared**2, -unit / 2 * self.scale
-        self._weights = lru_cache(maxsize=2)(lambda dt: etdrk4.weights(rate, gain, dt))
+        squared = unit * reduce(np.add.outer, [modes.wavenumbers(points) ** 2] * dimension).ravel()
+        rate, gain = squared - squared**2, -unit / 2 * self.scale.ravel()
 
-    def to_modes(self, fields: NDArray[np.number]) -> Floats:
-        padded = np.zeros((*fields.shape[1:], self.lanes))
-        padded[..., : len(fields)] = np.moveaxis(fields, 0, -1)
-        state = self._along_each_axis("analyse", padded, self.width).reshape(-1, self.lanes)
-        state *= self.scale[:, None]
-        return state
+        @lru_cache(maxsize=2)
+        def table(dt: float) -> Floats:
+            weights = etdrk4.weights(rate, gain, dt)
+            spread = _aligned_zeros(*weights.shape, lanes)
+            spread[...] = weights[..., None]
+            return spread.reshape(len(weights), -1)
 
-    def to_grid(self, state: Floats) -> Floats:
-        modes = state.reshape(*[self.width] * self.dimension, self.lanes)
-        return np.moveaxis(self._along_each_axis("synthesise", modes, self.points), -1, 0)
+        self.table = table
 
-    def advance(self, state: Floats, dt: float, steps: int) -> None:
-        self.code.run("advance", state, self._weights(dt), self.workspace, count=steps)
+    def load(self, fields: NDArray[np.number]) -> None:
+        self.state[...] = 0
+        for lane, field in enumerate(fields):
+            self.state[..., lane] = modes.fourier_sums(field.astype(np.float64)) * self.scale
 
-    def _along_each_axis(self, transform: str, array: Floats, width: int) -> Floats:
-        for _ in range(self.dimension):
-            others = array.shape[1:-1]
-            lines = aligned_zeros(*others, len(array), self.lanes)
-            lines[...] = np.moveaxis(array, 0, -2)
-            array = aligned_zeros(*others, width, self.lanes)
-            self.code.run(transform, lines, array, self.workspace, count=math.prod(others))
-        return array
+    def advance(self, dt: float, steps: int) -> None:
+        if generator.can_unroll(self.points):
+            advance, work_size = generator.compiled(self.points, self.dimension, self.lanes)
+            work = _aligned_zeros(work_size)
+            work[: self.state.size] = self.memory[0]
+            advance(work, self.memory, self.table(dt), steps)
+            return
+        stage = self.state[..., 0].copy()
+        with np.errstate(over="ignore", invalid="ignore"):  # the caller reports a blow-up
+            for number in list(range(etdrk4.STAGES)) * steps:
+                stage[...] = modes.squared_gradient(stage, self.points)
+                etdrk4.finish_stage(number, stage.ravel(), self.memory, self.table(dt))

@@ -1,8 +1,8 @@
 """Fourier transforms of a short line, as code without loops.
 
 A line of n values x_j = Re Σ_k c_k exp(2πi jk/n) is split into the p lines x_r, x_{r+p}, ...
-for the least prime p that divides n (Cooley-Tukey). Only the kept modes enter, and the tracer
-drops every product with zero or one, so the dealiased modes cost nothing.
+for the least prime p that divides n (Cooley-Tukey). Only the kept modes enter, and the symbols
+drop every product with zero or one, so the dealiased modes cost nothing.
 """
 
 import math
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
-from lowdim.systems.ks.tracing import Complex, Real
+from lowdim.systems.ks.symbols import Complex, Real
 
 
 def prime_factors(number: int) -> list[int]:
