@@ -37,4 +37,5 @@ rule figures:
 
 onstart:
     with user_errors():
+        require_latex(pdf)
         freshness.start()

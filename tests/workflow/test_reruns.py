@@ -25,7 +25,9 @@ def test_what_does_not_matter_reruns_nothing(moved):
     for age, path in enumerate(sorted(moved.path.rglob("*"), reverse=True)):
         os.utime(path, (now - age / 1000,) * 2)
     moved.edit("src/lowdim/geometry/localisation.py", '"""', '# A comment.\n"""Other words. ')
-    moved.edit("src/lowdim/reporting/ks_ensemble.py", '-> Figure:\n    """', '-> Figure:\n    """A ')
+    moved.edit(
+        "src/lowdim/reporting/ks_ensemble.py", '-> Figure:\n    """', '-> Figure:\n    """A '
+    )
     moved.configure("ks: {ensemble: {views: '1024', noise_sd: 3e-2, t_end: 20.0}}\nname: tiny")
     assert moved.planned() == set()
     shutil.rmtree(moved.path / ".snakemake")

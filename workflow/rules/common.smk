@@ -1,6 +1,7 @@
 # Shared by the other files here: the checked `settings`, the `plan` and a few helpers.
 import csv
 import os
+import shutil
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -61,6 +62,12 @@ def declared_output(spec):
         category=spec.category,
         labels={"name": "{job}", "format": spec.suffix[1:]},
     )
+
+
+def require_latex(job):
+    """Find out before any computing that the last job would fail."""
+    if freshness.will_run(job) and not shutil.which("latexmk"):
+        raise PipelineError("latexmk is missing. Start with ./run snakemake, which sees to TeX.")
 
 
 def with_parts(raw):

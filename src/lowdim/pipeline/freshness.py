@@ -39,6 +39,10 @@ class Freshness:
                 os.utime(self.marker, (1, 1))  # older than its input, the folder it is in
         return self._outdated[job]
 
+    def will_run(self, job: Job) -> bool:
+        """Whether the targets need `job` and it is outdated."""
+        return self._outdated.get(job, False)
+
     def triggers(self, job: Job) -> list[str]:
         """The inputs that make Snakemake run `job`: none if it is fresh."""
         if not self.is_outdated(job):
