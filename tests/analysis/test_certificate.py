@@ -178,3 +178,8 @@ def test_very_few_points_abstain(count, radius):
 def test_a_wrong_option_is_named(mistake):
     with pytest.raises(InputError, match=next(iter(mistake))):
         certify(sphere(), **SPHERE | mistake)
+
+
+def test_data_whose_distances_underflow_are_refused():
+    with pytest.raises(InputError, match="rescale"):
+        certify(1e-170 * sphere(), anchor=0, curvature=0)

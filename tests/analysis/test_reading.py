@@ -67,6 +67,7 @@ SPELLINGS = {
     "no header": table(header=()),
     "numpy header": table(" ", header=("#", "id", "x", "y", "z")),
     "row names of R": table(header=("x", "y", "z")),
+    "half numbered columns": table(header=("id", "x", "450", "530")),
     "numbered columns": table(header=("", "0", "1", "2")),
 }
 
@@ -97,6 +98,7 @@ def test_every_spelling_gives_the_clean_numbers_and_labels(tmp_path, spelling):
         ("x\ty\n1,234\t5,678\n2,345\t6,789\n", "unclear whether the mark in '1,234'"),
         ("x;y;z\n1,5;2,5;0.5\n3,5;4,5;0.75\n", "'0.5' in line 2, column 'z', does not use"),
         ("x\n#DIV/0!\n1.5\n2.5\n3.5\n", "'#DIV/0!' in rows 2"),
+        ("ca. 2,0.5\n1.5,2.5\n3.5,4.5\n5.5,6.5\n", "'ca. 2' in rows 1"),
         ("x,y\n1.5,2.5%\n3.5,4.5%\n", "has a unit"),
         (table(header=("id", "x", "x", "z")), "names repeat"),
     ],

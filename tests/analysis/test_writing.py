@@ -36,7 +36,8 @@ def test_replicates_become_one_row_in_the_order_of_first_sight(tmp_path):
 
 def test_every_format_converts_to_every_other(tmp_path):
     suffixes = [".csv", ".tsv", ".npy", ".npz", ".nc", ".parquet"]
-    frame = pd.DataFrame(VALUES, columns=list("xyz")).assign(name=list("abcdefghijkl"))
+    frame = pd.DataFrame(VALUES, columns=list("xyz"))
+    frame["site/plot"] = frame["feature"] = list("abcdefghijkl")
     frame.to_csv(tmp_path / "start.csv", index=False)
     for first, second in itertools.product(suffixes, suffixes):
         copy(tmp_path / "start.csv", tmp_path / f"a{first}")

@@ -23,7 +23,7 @@ from lowdim.analysis.cure import Cure, find_cure
 from lowdim.analysis.errors import InputError
 from lowdim.analysis.estimation import estimate
 from lowdim.analysis.inputs import as_sample
-from lowdim.analysis.options import require_number, require_risk, require_whole
+from lowdim.analysis.options import require_number, require_risk, require_spread, require_whole
 from lowdim.analysis.refusal import refuse_certificate
 from lowdim.analysis.sample import Progress, Sample
 from lowdim.geometry.abstention import Abstention, Reason
@@ -91,6 +91,7 @@ def certify(
             f"{sample.n_features:,}; project them with a map that does not depend on the data."
         )
     sample = sample.load()
+    require_spread(np.ptp(sample.rows, axis=0).max())
     declared, share = LocalClass(curvature, density_slope), risk / len(anchors)
     rng = np.random.default_rng(seed)
 

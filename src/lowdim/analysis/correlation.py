@@ -19,7 +19,7 @@ from lowdim.analysis.correlation_result import Correlation, Slope
 from lowdim.analysis.errors import InputError
 from lowdim.analysis.inputs import as_sample
 from lowdim.analysis.noise_bend import fit_noise
-from lowdim.analysis.options import require_number, require_risk, require_whole
+from lowdim.analysis.options import require_number, require_risk, require_spread, require_whole
 from lowdim.analysis.premises import check_noise, check_serial_dependence, repeated_rows
 from lowdim.analysis.sample import Progress, Sample
 from lowdim.analysis.series import decorrelation_lag, delay_embedding
@@ -90,6 +90,7 @@ def correlation(
     if sample.n_features * (embedding or 1) > MAX_FEATURES:
         raise InputError(f"correlation takes at most {MAX_FEATURES:,} features; project the data.")
     sample, rng = sample.load(), np.random.default_rng(seed)
+    require_spread(np.ptp(sample.rows, axis=0).max())
     # Replicates beyond the common number are left out, so that all points are equally noisy.
     points = sample.views().mean(axis=1)
     notes, doubts = list(sample.notes), [found.detail for found in check_noise(sample)]

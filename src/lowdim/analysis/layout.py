@@ -99,9 +99,10 @@ def find_layout(lines: list[str], separator: str, header_line: int | None) -> La
 
     def is_wordy(row: Row) -> bool:
         cells = measurements(row)
-        return sum(map(is_text, cells)) > sum(map(is_number, cells)) or not any(
-            row.cells[1:] + cells
-        )
+        words, numbers = sum(map(is_text, cells)), [cell for cell in cells if is_number(cell)]
+        # Whole numbers may be names, but a fraction beside a word is a spoiled measurement.
+        tied = words == len(numbers) > 0 and all(map(str.isdecimal, numbers))
+        return words > len(numbers) or tied or not any(row.cells[1:] + cells)
 
     runs = (i for i in range(len(rows)) if all(map(is_body, rows[i : i + _RUN])))
     start = next(runs, rows.index(late[0]))
@@ -163,7 +164,11 @@ def _best_header(rows: list[Row], width: int, separator: str) -> Row | None:
     if width == 1:
         lines = {row.line for row in fitting}  # only an empty line sets a title apart
         return next((row for row in fitting[::-1] if row.line - 1 not in lines), None)
-    best = max(fitting, key=lambda row: (len(row.cells) >= width, distinct(row)), default=None)
+
+    def merit(row: Row) -> tuple[bool, int, int]:
+        return len(row.cells) >= width, distinct(row), -sum(map(is_number, row.cells))
+
+    best = max(fitting, key=merit, default=None)
     return best if best is not None and distinct(best) > 1 else None
 
 

@@ -271,6 +271,8 @@ def _choose_variable(
         return variable
     axes = {name: len(shape) for name, (shape, dtype) in arrays.items() if dtype.kind in "biuf"}
     fitting = [name for name in axes if axes[name] > 1] or [name for name in axes if axes[name]]
+    if not arrays:
+        raise InputError("The file holds no arrays.")
     if len(fitting or arrays) != 1:
         raise InputError(f"Name the variable to use; the file has {described}.")
     return str(next(iter(fitting or arrays)))

@@ -1,6 +1,7 @@
 """Write points, results and plots: whole or not at all, and never over an input."""
 
 import json
+import re
 import shutil
 import tempfile
 import zipfile
@@ -137,11 +138,16 @@ def _as_dataset(points: Any, name: str, like: FileSample | None) -> "xr.Dataset"
 
     if isinstance(points, xr.DataArray):
         return points.to_dataset(name=name)
-    values, coords = _as_array(points, like), {}
+    values = _as_array(points, like)
+    coords: dict[str, Any] = {}
     if hasattr(points, "columns"):
         features = list(like.feature_names if like else points.columns)
         labels = _with_index(points).drop(columns=features)
-        coords = {str(key): ("point", column.to_numpy()) for key, column in labels.items()}
+        for key, column in labels.items():
+            allowed = re.sub(r"[^\w.+-]+", "_", str(key)).strip(".+-")  # as a NetCDF name
+            while allowed in ("", "feature", name, *coords):
+                allowed += "_"
+            coords[allowed] = ("point", column.to_numpy())
         coords["feature"] = ("feature", np.array(features, dtype=str))
     axes = ("point", "replicate", "feature") if values.ndim == 3 else ("point", "feature")
     return xr.Dataset({name: (axes, values)}, coords)

@@ -15,6 +15,7 @@ from lowdim.cli.terminal import run_verb, with_flags
 app = typer.Typer(
     help="Estimate and certify the dimension of noisy data. To try it: lowdim sample demo.csv",
     add_completion=False,
+    rich_markup_mode=None,  # plain help, which does not wait for rich to load
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -154,7 +155,7 @@ def denoise(
     header_line: shared.HeaderLine = None,
     encoding: shared.Encoding = None,
 ) -> None:
-    """Write the cleaned points, with their labels and in their order."""
+    """Write the cleaned points, keeping labels and order."""
     run_verb("denoise", locals() | {"noise_sd": _levels(noise_sd)})
 
 
@@ -178,7 +179,7 @@ def sample(
     noise_sd: Annotated[float, typer.Option(help="The noise of a view in each feature.")] = 0.01,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the random draws.")] = 0,
 ) -> None:
-    """Write a noisy data set of known dimension to try the other commands on."""
+    """Write noisy data of known dimension to try."""
     from lowdim.cli.samples import write_sample
 
     print(write_sample(file, shape.value, points, replicates, features, noise_sd, seed))

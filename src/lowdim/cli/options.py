@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 
-def _reading(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="Reading the file")
+def _reading(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
 
 
 File = Annotated[
