@@ -125,7 +125,7 @@ def judge(
         cell = report.band(name, observed, centre=centre, spec=spec).partition(r"\beside")[0]
     else:
         cell = report.target(name, observed, spec=spec)
-    for plain, symbol in (("+-", r"\pm"), ("<=", r"\le"), (">=", r"\ge"), ("%", r"\%")):
+    for plain, symbol in (("+-", r"\pm"), ("<=", r"\le"), ("-", "-"), ("%", r"\%")):
         expected = expected.replace(plain, f"{{{symbol}}}")
     return cell + rf"\beside{{${expected}$}}" if expected else cell
 

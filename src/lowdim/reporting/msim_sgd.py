@@ -250,13 +250,15 @@ def _report_runs(report: Report, shards: list[xr.Dataset]) -> None:
             steps = _scaling(runs, _steps_without_logarithm)
             reached = np.isfinite(np.concatenate(steps.samples))
             report.target(f"reached.{case}", reached.mean())
-            ratios.append(np.median(_hitting_steps(last)) / float(last["ode_steps"]))
+            ratio = np.median(_hitting_steps(last)) / float(last["ode_steps"])
+            if variant[0] != "squared":
+                ratios.append(ratio)
             escapes.append(
                 [
                     _label(variant),
                     depth,
                     *steps.cells(report, f"slope.{case}", depth - 1),
-                    judge(report, f"ratio.{case}", ratios[-1]),
+                    judge(report, f"ratio.{case}", ratio),
                     f"{np.sum(~reached)}/{len(reached)}",
                 ]
             )
@@ -283,8 +285,8 @@ def _report_runs(report: Report, shards: list[xr.Dataset]) -> None:
     header = ["Variant", "$K$", *SLOPE_HEADER, "Over the ODE", "Censored"]
     report.table("hitting", header, escapes[:-1])
     report.macro("hitting_readings", tally(escapes))
-    report.macro("least_ratio", min(ratios), ".2f")
-    report.macro("largest_ratio", max(ratios), ".2f")
+    report.macro("least_ratio", min(ratios, default=None), ".2f")
+    report.macro("largest_ratio", max(ratios, default=None), ".2f")
     report.macro("runs", sum(shard.sizes["run"] for shard in shards))
     report.macro("censored", sum(int(shard["censored"].sum()) for shard in shards))
     report.macro("table_error", max(float(shard["table_error"]) for shard in shards), ".1e")
