@@ -12,8 +12,9 @@ def test_datasets_are_analysed_and_rerun_only_when_they_change(fresh):
     write_sample(source, "circle", 300, 2, 3, 0.003, seed=0)
     verbs = {"estimate": False, "certify": {"anchor": 0, "curvature": 1.2}, "denoise": None}
     dataset = {"name": "ring", "path": source.name, **verbs}
-    fresh.configure({"datasets": [dataset]})
-    fresh.run("datasets")
+    fresh.configure({"datasets": [dataset], "studies": ["datasets"]})
+    fresh.run("results/tiny/manifest.json")
+    assert "datasets/ring/certify.nc" in (fresh.results / "manifest.json").read_text()
 
     folder = fresh.results / "datasets/ring"
     assert json.loads((folder / "certify.json").read_text())["dimension"] == 1

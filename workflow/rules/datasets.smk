@@ -18,7 +18,10 @@ def dataset_jobs(dataset):
     for verb, options in dataset.verbs().items():
         archive = analyse_dataset.job(dataset.name, verb, verb=verb, options=options, **reading)
         for name in file_names(verb, source):
-            yield unpack_result.job(f"{dataset.name}/{name}", archive=archive, name=name)
+            stage = "analysis.jobs:" + ("unpack_dataset" if name.endswith(".nc") else "unpack")
+            yield unpack_result.add(
+                f"{dataset.name}/{name}", stage, {"archive": archive, "name": name}
+            )
 
 
 with user_errors():

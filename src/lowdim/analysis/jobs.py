@@ -15,7 +15,9 @@ from lowdim.pipeline.errors import PipelineError
 
 def file_names(verb: str, source: Path) -> list[str]:
     """The files that a verb makes from a source: its summary, its plot and its data."""
-    data = f"denoised{source.suffix.lower()}" if verb == "denoise" else f"{verb}.nc"
+    # The workflow takes every .nc file for an artefact of its own, which the user's form is not.
+    suffix = ".nc4" if source.suffix.lower() == ".nc" else source.suffix.lower()
+    data = f"denoised{suffix}" if verb == "denoise" else f"{verb}.nc"
     return [f"{verb}.json", f"{verb}.png", data]
 
 
@@ -55,3 +57,11 @@ def unpack(archive: Path, name: str, output: Path) -> None:
     """Lay out one of a verb's files."""
     with zipfile.ZipFile(archive) as files, files.open(name) as reader, output.open("wb") as writer:
         shutil.copyfileobj(reader, writer)
+
+
+def unpack_dataset(archive: Path, name: str) -> Any:
+    """Lay out a verb's result as an xarray dataset, with the workflow's provenance."""
+    import xarray as xr
+
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(archive) as files:
+        return xr.load_dataset(files.extract(name, folder), engine="netcdf4")
