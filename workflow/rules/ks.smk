@@ -2,9 +2,9 @@
 ensemble = settings.ks.ensemble
 ks_dynamics = ensemble.model_dump(include={"dt", "t_end", "initial_rms"})
 ks_study = plan.study("ks_ensemble")
-ks_integrate = ks_study.rule("ks_rollout", "studies.ks_rollouts:integrate", mem_mb=400, minutes=20)
-ks_observing = ks_study.rule("ks_observe", "studies.ks_ensemble:observe", mem_mb=600, local=True)
-ks_fitting = ks_study.rule("ks_fit", "studies.ks_ensemble:fit", mem_mb=800, minutes=10)
+ks_integrate = ks_study.rule("ks_rollout", "studies.ks_rollouts:integrate", mem_mb=500, minutes=20)
+ks_observing = ks_study.rule("ks_observe", "studies.ks_ensemble:observe", mem_mb=500, local=True)
+ks_fitting = ks_study.rule("ks_fit", "studies.ks_ensemble:fit", mem_mb=650, minutes=10)
 
 ks_clean, ks_fits = {}, {}
 for case in ensemble.cases:
@@ -60,7 +60,7 @@ ks_study.report(
 # Single trajectories, and the check of the ensemble's time step and grid.
 trajectory = settings.ks.trajectory
 ks_single = plan.study("ks_trajectory")
-ks_following = ks_single.rule("ks_follow", "studies.ks_trajectory:follow", mem_mb=500, minutes=10)
+ks_following = ks_single.rule("ks_follow", "studies.ks_trajectory:follow", mem_mb=550, minutes=10)
 ks_paths = []
 for dimension in (2, 3):
     ks_cases = [case for case in trajectory.cases if case.dimension == dimension]
@@ -78,7 +78,7 @@ ks_single.figure(
     "ks_trajectory_volumes", "reporting.ks_trajectory:volumes", paths=followed, cases=ks_cases
 )
 ks_resolutions = ks_single.rule(
-    "ks_refine", "studies.ks_rollouts:compare_resolutions", minutes=10
+    "ks_refine", "studies.ks_rollouts:compare_resolutions", mem_mb=550, minutes=10
 ).job(
     streams=ks_single.streams, cases=ensemble.cases, settings=settings.ks.refinement, **ks_dynamics
 )

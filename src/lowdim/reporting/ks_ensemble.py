@@ -134,8 +134,9 @@ def _errors(report: Report, scores: xr.Dataset, cases: list[Case]) -> None:
     report.macro("largest_gap", max(gaps, default=None), ".1%")
     medians = scores["projection_error"].median("query")
     spread = (medians.max("pilot_size") / medians.min("pilot_size")).max()
-    report.macro("spread", spread - 1, ".0%")
-    report.flag("flat", len(sizes) > 1 and spread < FLAT_FACTOR)
+    report.macro("spread", spread - 1, ".1%")
+    report.flag("several_sizes", len(sizes) > 1)
+    report.flag("flat", spread < FLAT_FACTOR)
 
 
 def _over_input(scores: xr.Dataset, name: str) -> NDArray[np.float64]:

@@ -24,6 +24,7 @@ def rollout(initial: ArrayLike, *, length: float, dt: float, t_end: float) -> Fl
     The state is the Fourier modes with |k_i| < n/3 on every axis, in the mean-zero gauge: the
     mean and the higher modes of `initial` are dropped. The bits of a rollout do not depend on the
     rest of its batch. The first call on a grid compiles its kernel, which is then kept on disk.
+    Grids above 256 points a side, or with a large prime factor, use NumPy's FFT and are slower.
 
     Args:
         initial: Fields of shape (batch, n), (batch, n, n) or (batch, n, n, n), with n even.
