@@ -1,4 +1,4 @@
-"""The error of `lowdim.estimate` beside scikit-dimension's estimators. About three minutes.
+"""The error of `lowdim.estimate` beside scikit-dimension's estimators. About two minutes.
 
     pip install scikit-dimension
     python benchmarks/estimate_accuracy.py --plot docs/accuracy.png
@@ -36,17 +36,25 @@ HARDER_NOISES = {
 }
 
 
-def max_gap(points):
-    """The median of lPCA's largest gap among 80 neighbours, over 200 evenly spaced rows."""
+def max_gap(points, most=None):
+    """The median of lPCA's largest gap among 80 neighbours, over 200 evenly spaced rows.
+
+    With 80 features or more, that gap is always the one before the zero eigenvalue that centring
+    leaves. Searching only the first `most` gaps repairs this.
+    """
     anchors = np.linspace(0, len(points) - 1, 200).astype(int)
     neighbours = NearestNeighbors(n_neighbors=81).fit(points).kneighbors(points[anchors])[1]
     estimator = skdim.id.lPCA(ver="maxgap")
-    return np.median([estimator.fit(points[row[1:]]).dimension_ for row in neighbours])
+    spectra = np.array([estimator.fit(points[row[1:]]).explained_var_ for row in neighbours])
+    with np.errstate(all="ignore"):
+        gaps = spectra[:, :-1] / spectra[:, 1:]
+    return np.median(np.nanargmax(gaps[:, :most], axis=1) + 1)
 
 
 METHODS = {
     "lowdim": lambda views: lowdim.estimate(views).dimension,
     "max gap": lambda views: max_gap(views.mean(axis=1)),
+    "max gap, first 40": lambda views: max_gap(views.mean(axis=1), 40),
     "MLE": lambda views: skdim.id.MLE().fit(views.mean(axis=1)).dimension_,
     "TwoNN": lambda views: skdim.id.TwoNN().fit(views.mean(axis=1)).dimension_,
 }
@@ -80,13 +88,14 @@ def plot(errors, path):
         figure.subplots(1, 2), errors.groupby("suite", sort=False), strict=True
     ):
         rows = rows.droplevel("suite")
-        for method, marker in zip(rows, "osD^", strict=False):
+        for method, marker in zip(rows, "osPD^", strict=False):
             axes.semilogx(rows[method].clip(1), rows.index, marker, label=method, alpha=0.85)
-        axes.set(title=f"{suite} manifolds", xlabel="mean relative error (%)", ylabel="noise")
-        axes.xaxis.set_major_formatter("{x:g}")
+        axes.set(title=f"{suite} manifolds", xlabel="mean relative error (%)")
+        axes.set_xticks([3, 10, 30, 100, 300], ["3", "10", "30", "100", "300"])
         axes.invert_yaxis()
         axes.grid(alpha=0.3)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    figure.supylabel("noise", size="medium")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)
     figure.savefig(path, dpi=90)
 
 
@@ -103,13 +112,16 @@ def main():
         table.to_csv(options.csv, index=False)
     errors = table.pivot_table("error", ["suite", "noise"], "method", sort=False)
     print(errors.round(1).to_string())
-    if "max gap" in errors and "lowdim" in errors:
+    rivals = [method for method in errors if method.startswith("max gap")]
+    if rivals and "lowdim" in errors:
         each = table.pivot_table("answer", ["manifold", "d", "noise"], "method", sort=False)
         misses = each.sub(each.index.get_level_values("d"), axis=0).abs()
-        losses = each[~(misses["lowdim"] <= misses["max gap"])]
-        wins = (misses["lowdim"] < misses["max gap"]).sum()
-        print(f"\nAgainst max gap: {wins} wins and {len(losses)} losses in {len(each)} clouds")
-        print(losses[["lowdim", "max gap"]].to_string())
+        best = misses[rivals].min(axis=1)
+        losses, wins = each[~(misses["lowdim"] <= best)], (misses["lowdim"] < best).sum()
+        print(
+            f"\nAgainst the better max gap: {wins} wins and {len(losses)} losses in {len(each)} clouds"
+        )
+        print(losses[["lowdim", *rivals]].to_string())
     if options.plot:
         plot(errors, options.plot)
 
