@@ -118,9 +118,7 @@ def main():
         misses = each.sub(each.index.get_level_values("d"), axis=0).abs()
         best = misses[rivals].min(axis=1)
         losses, wins = each[~(misses["lowdim"] <= best)], (misses["lowdim"] < best).sum()
-        print(
-            f"\nAgainst the better max gap: {wins} wins and {len(losses)} losses in {len(each)} clouds"
-        )
+        print(f"\nAgainst the better max gap: {wins} wins, {len(losses)} losses of {len(each)}")
         print(losses[["lowdim", *rivals]].to_string())
     if options.plot:
         plot(errors, options.plot)

@@ -73,6 +73,13 @@ def test_noisy_spheres_and_their_noise(d, replicates):
     assert result.radius_range[0] <= result.radius <= result.radius_range[1]
 
 
+@pytest.mark.parametrize("q", [2, 3, 5])
+def test_the_rim_of_a_solid_is_not_a_step(q):
+    for solid in (ball(2000, q), generator().uniform(size=(2000, q))):
+        result = lowdim.estimate(solid)
+        assert (result.dimension, result.noise_sd) == (q, None)
+
+
 def test_a_high_dimension_from_few_points_states_its_limit():
     result = lowdim.estimate(ball(512, 50))
     assert result.dimension == 50

@@ -121,7 +121,11 @@ class Estimate(Result):
         self._draw_spectra(panels[1])
         if self.pointwise is not None:
             panels[2].bar(*np.unique(self.pointwise, return_counts=True))
-            panels[2].set(xlabel="dimension at a point", ylabel="points")
+            panels[2].set(
+                xlabel="dimension at a point",
+                ylabel="points",
+                xlim=(-0.5, self.pointwise.max() + 1.5),
+            )
             panels[2].locator_params(axis="x", integer=True, min_n_ticks=1)
         figure.suptitle("No dimension" if self.dimension is None else self.headline())
 

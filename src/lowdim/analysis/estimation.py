@@ -15,6 +15,7 @@ from lowdim.geometry.held_out import NEGLIGIBLE
 from lowdim.geometry.ladder import ANCHORS, Ladder, measure_ladder, refine_ladder, within_clusters
 from lowdim.geometry.steps import (
     CLEAR_STEP,
+    RIM_STEP,
     Reading,
     corrected_distance_dimension,
     noise_floor,
@@ -23,7 +24,7 @@ from lowdim.geometry.steps import (
 )
 
 _SEED = 0  # anchors and splits are random, but the same data always give the same answer
-_NO_STEP, _FAINT_STEP = 1.3, 1.5
+_NO_STEP = 1.3
 _POINTWISE_BATCH = 10_000
 
 
@@ -78,8 +79,8 @@ def estimate(
     reason = _why_no_answer(ladder, known)
     run = _agreeing_rungs(reading)
     step = float(step_ratios(ladder, reading.dimension)[reading.rung])
-    left_over = _left_over_variance(ladder, reading.dimension, run) if step > _FAINT_STEP else None
-
+    clear = _has_clear_step(ladder, reading, known)
+    left_over = _left_over_variance(ladder, reading.dimension, run) if clear else None
     per_point = None
     if pointwise and reason is None:
         variance = noise_floor(ladder) if known is None else known
@@ -144,6 +145,12 @@ def _agreeing_rungs(reading: Reading) -> range:
     return range(first, others[others > reading.rung].min(initial=len(reading.by_rung)))
 
 
+def _has_clear_step(ladder: Ladder, reading: Reading, known: float | None) -> bool:
+    could_be_rim = known is None and reading.dimension == ladder.n_features - 1
+    ratio = step_ratios(ladder, reading.dimension)[reading.rung]
+    return bool(ratio >= (RIM_STEP if could_be_rim else CLEAR_STEP))
+
+
 def _left_over_variance(ladder: Ladder, dimension: int, run: range) -> float | None:
     """The level of the spectra's tails: the noise, and some curvature that was not removed."""
     tails = [ladder.rungs[rung].variances[dimension:] for rung in run]
@@ -175,14 +182,13 @@ def _cautions(
     d, notes = reading.dimension, []
     finest = ladder.rungs[_agreeing_rungs(reading)[0]]
     variance = left_over if known is None else known
-    ratio = step_ratios(ladder, d)[reading.rung]
     if d == ladder.n_features:
         if known is None:
             notes.append(
                 "The points fill all their features. Noise strong enough to hide a thinner "
                 "structure would look the same; replicates or noise_sd would tell."
             )
-    elif ratio < CLEAR_STEP:
+    elif not _has_clear_step(ladder, reading, known):
         notes.append(
             "No scale shows a clear step, so take the answer as rough: noise or curvature may "
             "hide the structure, or the data may have no single dimension. Distances to "

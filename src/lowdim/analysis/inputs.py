@@ -61,7 +61,7 @@ def _from_array(
     notes: tuple[str, ...] = (),
 ) -> Sample:
     lazy = _is_instance(data, "dask.array", "Array")
-    values = data if lazy else _numeric_array(data)
+    values: Any = data if lazy else _numeric_array(data)
     if values.dtype.kind not in "biuf":
         raise InputError(f"The data must be real numbers, not {values.dtype}.")
     if values.ndim not in (2, 3):
@@ -84,7 +84,7 @@ def _from_array(
 
 def _numeric_array(data: Any) -> NDArray[Any]:
     if np.ma.isMaskedArray(data):
-        return data.astype(np.float64).filled(np.nan)
+        return np.ma.filled(data.astype(np.float64), np.nan)
     try:
         values = np.asarray(data)
         return values.astype(np.float64) if values.dtype == object else values

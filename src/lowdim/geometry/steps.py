@@ -26,12 +26,12 @@ WEIGHTS = {
     "filling": 7.8,  # with unknown noise, d = q has no step to show for itself
     "rim": -4.4,  # and the rim of such a solid makes a faint step before the last direction
 }
-CLEAR_STEP = 2.0  # a ratio of variances; sampling alone does not reach it
+CLEAR_STEP = 2.0  # a ratio of variances
+RIM_STEP = 3.5  # the rim of a solid stays below this, in the last direction
 _NOISE_REMOVED = 0.65  # not all of it, so that chance ripples on the floor stay small
 _SOFT_FLOOR = 0.04  # variances far below this share of the counted ones are all alike
 _LARGE_STEP = 2.3  # a logarithm: steps beyond ten are all alike to their neighbours
 _CLEAR = 1.5  # likewise for the height above the noise
-_RIM_STEP = 3.5
 _DISTANCE_BIAS = 0.11
 
 
@@ -108,7 +108,7 @@ def list_candidates(ladder: Ladder, noise_variance: float | None) -> Candidates:
     dimensions += 1
     mismatch = np.log(dimensions / corrected_distance_dimension(ladder))
     sizes = np.array([rung.neighbours for rung in ladder.rungs])
-    faint = step_ratios(ladder, ladder.n_features - 1)[rungs] < _RIM_STEP
+    faint = step_ratios(ladder, ladder.n_features - 1)[rungs] < RIM_STEP
     unknown = float(noise_variance is None)
     signs = {
         "step": np.sqrt(step),
