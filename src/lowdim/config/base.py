@@ -1,12 +1,28 @@
 """What every config model shares."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 Probability = Annotated[float, Field(gt=0, lt=1)]
 # A name that becomes part of a path.
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=80)]
+
+_Value = TypeVar("_Value")
+
+
+def _ordered(*, reverse: bool) -> AfterValidator:
+    def check(values: list) -> list:
+        if values != sorted(set(values), reverse=reverse):
+            raise ValueError(f"the values must strictly {'decrease' if reverse else 'increase'}")
+        return values
+
+    return AfterValidator(check)
+
+
+# The values that a study sweeps, as in ``Increasing[PositiveInt]``: at least one, each once.
+Increasing = Annotated[list[_Value], Field(min_length=1), _ordered(reverse=False)]
+Decreasing = Annotated[list[_Value], Field(min_length=1), _ordered(reverse=True)]
 
 
 class Section(BaseModel):

@@ -4,18 +4,18 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat
 
-from lowdim.config.base import Probability, Section
-from lowdim.config.energy_fit import Ascending, EnergyFit
+from lowdim.config.base import Increasing, Section
+from lowdim.config.energy_fit import BlockSizes, EnergyFit, Radius
 
 
 class CantorConfig(Section):
     """Slopes of the energy of a Cantor measure on [-1, 1] in R³, from single views."""
 
-    sizes: Annotated[list[Annotated[int, Field(ge=50)]], Ascending] = Field(min_length=1)
+    sizes: BlockSizes
     """N: a trial has N calibration points and N pairs, so 3N points."""
-    noise_sds: Annotated[list[NonNegativeFloat], Ascending] = Field(min_length=1)
+    noise_sds: Increasing[NonNegativeFloat]
     """Noise levels σ."""
-    radii: Annotated[list[Probability], Ascending] = Field(min_length=1)
+    radii: Increasing[Annotated[Radius, Field(lt=1)]]
     """Fine radii r, below 1. Each slope runs from r to √r."""
     trials: int = Field(ge=2)
     """Independent trials at each size and noise level."""

@@ -1,21 +1,19 @@
 """The circle control."""
 
-from typing import Annotated
-
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from lowdim.config.base import Probability, Section
-from lowdim.config.held_out import Sensing
+from lowdim.config.base import Increasing, Probability, Section
+from lowdim.config.held_out import PilotSize, Sensing
 
 
 class CircleRanks(Section):
     """Ranks at one anchor of the circle."""
 
-    pilots: list[Annotated[int, Field(ge=2)]] = Field(min_length=1)
+    pilots: Increasing[PilotSize]
     """Pilot sizes N; each trial also has N calibration pairs."""
-    noise_sds: list[NonNegativeFloat] = Field(min_length=1)
+    noise_sds: Increasing[NonNegativeFloat]
     """Standard deviations of one coordinate of one view, σ."""
-    radii: list[PositiveFloat] = Field(min_length=1)
+    radii: Increasing[PositiveFloat]
     """Ball radii r, all fitted on the same observations."""
     views: PositiveInt
     """Noisy views averaged for each point, k."""
@@ -26,7 +24,7 @@ class CircleRanks(Section):
 class CircleProjection(Section):
     """Projection of held-out points of the circle."""
 
-    pilot: int = Field(ge=2)
+    pilot: PilotSize
     """Pilot points N."""
     sensing: Sensing
     """How the points are observed."""

@@ -2,9 +2,9 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
-from lowdim.config.base import Section
+from lowdim.config.base import Increasing, Section
 
 # The official files that the study reads, with the MD5 of their uncompressed bytes.
 OFFICIAL_FILES = {
@@ -27,9 +27,9 @@ class DigitsConfig(Section):
     """Pilot images, drawn at random; all of them, if the source has no more."""
     pilot_draws: int = Field(ge=2)
     """Independent pilots, which give the Monte Carlo error; one, if the pilot is the source."""
-    anchors_per_digit: PositiveInt
+    anchors_per_digit: int = Field(ge=1, le=100)
     """The first so many test images of each digit are projected."""
-    radii: list[PositiveFloat] = Field(min_length=1)
+    radii: Increasing[PositiveFloat]
     """Ball radii, as root-mean-square differences of intensity."""
 
     @model_validator(mode="after")

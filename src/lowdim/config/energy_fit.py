@@ -1,17 +1,14 @@
 """What the studies of the correlation energy share."""
 
-from pydantic import AfterValidator, PositiveFloat
+from typing import Annotated
 
-from lowdim.config.base import Probability, Section
+from pydantic import Field, PositiveFloat
 
+from lowdim.config.base import Increasing, Probability, Section
 
-def _ascending(values: list[float]) -> list[float]:
-    if values != sorted(set(values)):
-        raise ValueError("the values must be in ascending order, each once")
-    return values
-
-
-Ascending = AfterValidator(_ascending)
+BlockSizes = Increasing[Annotated[int, Field(ge=50)]]
+# Below this radius the digits behind the exact Cantor energy would no longer suffice.
+Radius = Annotated[float, Field(ge=0.001)]
 
 
 class EnergyBudget(Section):

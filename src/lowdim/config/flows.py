@@ -1,17 +1,17 @@
 """The Lorenz and Rössler flows."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
-from lowdim.config.base import Probability, Section
-from lowdim.config.held_out import Sensing
+from lowdim.config.base import Increasing, Probability, Section
+from lowdim.config.held_out import PilotSize, Sensing
 
 
 class Flow(Section):
     """One flow."""
 
-    parameters: list[PositiveFloat] = Field(min_length=1)
+    parameters: Increasing[PositiveFloat]
     """Values of ρ (Lorenz) or c (Rössler)."""
     initial_low: tuple[float, float, float]
     """One corner of the box in which initial states are uniform. The paper leaves it open."""
@@ -40,7 +40,7 @@ class FlowsConfig(Section):
     """The Runge-Kutta step."""
     t_end: PositiveFloat
     """The time of the endpoints: a whole number of steps."""
-    pilots: list[Annotated[int, Field(ge=2)]] = Field(min_length=1)
+    pilots: Increasing[PilotSize]
     """Nested pilot sizes N."""
     sensing: Sensing
     """How the endpoints are observed."""

@@ -1,8 +1,12 @@
 """What the studies of local projection share."""
 
-from pydantic import PositiveInt
+from typing import Annotated
+
+from pydantic import Field, PositiveInt
 
 from lowdim.config.base import Section
+
+PilotSize = Annotated[int, Field(ge=2)]
 
 
 class Sensing(Section):

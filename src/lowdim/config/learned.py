@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from lowdim.config.base import Probability, Section
+from lowdim.config.base import Increasing, Probability, Section
 from lowdim.config.residual import Ladder
 
 
@@ -19,12 +19,12 @@ class Surface(Section):
     risk: Probability
     """The total budget of each statement."""
     domain: tuple[PositiveFloat, PositiveFloat]
-    """The range of exponents that is considered."""
+    """The range of exponents that is considered. It must hold 2 and 4."""
 
     @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.domain[0] >= self.domain[1]:
-            raise ValueError("the domain must be an interval, lower end first")
+    def _holds_both_exponents(self) -> Self:
+        if not (self.domain[0] < 2 and self.domain[1] > 4):
+            raise ValueError("the domain must reach from below the exponent 2 to above 4")
         return self
 
 
@@ -71,7 +71,7 @@ class Diagnostics(Section):
 class LearnedConfig(Section):
     """Learned planes, and the exponents 2 and 4, on a paraboloid."""
 
-    sizes: list[Annotated[int, Field(ge=4)]] = Field(min_length=1)
+    sizes: Increasing[Annotated[int, Field(ge=4)]]
     """Points given to the procedure, both halves together."""
     surface: Surface
     procedure: Procedure

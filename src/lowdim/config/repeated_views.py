@@ -1,21 +1,10 @@
 """What the studies of Theorems 2 and 3 share."""
 
-from typing import Annotated, Literal
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from lowdim.config.base import Increasing, Section
 
-from lowdim.config.base import Section
-
-Law = Literal["circle", "sphere", "rectangle"]
-
-
-def _increasing(sizes: list[int]) -> list[int]:
-    if sizes != sorted(set(sizes)):
-        raise ValueError("the sizes must increase")
-    return sizes
-
-
-Sizes = Annotated[list[PositiveInt], Field(min_length=1), AfterValidator(_increasing)]
+Sizes = Increasing[PositiveInt]
 
 
 class Design(Section):

@@ -2,32 +2,25 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from lowdim.config.base import Section
+from lowdim.config.base import Decreasing, Increasing, Section
 
-
-def _decreasing(radii: list[float]) -> list[float]:
-    if radii != sorted(set(radii), reverse=True):
-        raise ValueError("the radii must be strictly decreasing")
-    return radii
-
-
-Ladder = Annotated[list[Annotated[float, Field(gt=0, le=1)]], AfterValidator(_decreasing)]
+Ladder = Decreasing[Annotated[float, Field(gt=0, le=1)]]
 
 
 class ResidualConfig(Section):
     """Theorem 1 on a paraboloid with fixed projectors (Table 10, Figure 20)."""
 
-    sizes: list[Annotated[int, Field(ge=16)]] = Field(min_length=1)
+    sizes: Increasing[Annotated[int, Field(ge=16)]]
     """Points N in the residual block, and again in the mass block."""
-    noise_sds: list[NonNegativeFloat] = Field(min_length=1)
+    noise_sds: Increasing[NonNegativeFloat]
     """Noise levels σ."""
-    tilts: list[NonNegativeFloat] = Field(min_length=1)
+    tilts: Increasing[NonNegativeFloat]
     """Angles θ, in radians, between the tested normal and the true one."""
     bend: PositiveFloat
     """The coefficient c of the paraboloid."""
-    radii: Ladder = Field(min_length=1)
+    radii: Ladder
     """The ladder, largest radius first."""
     trials: int = Field(ge=2)
     """Trials for each size, noise level and tilt."""

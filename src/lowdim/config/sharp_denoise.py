@@ -2,13 +2,13 @@
 
 from pydantic import Field, PositiveFloat
 
-from lowdim.config.base import Section
+from lowdim.config.base import Increasing, Section
 
 
 class SharpDenoiseConfig(Section):
     """Our denoiser beside the paper's plane, in the designs of `circle`, `surfaces` and `flows`."""
 
-    noise_sds: list[PositiveFloat] = Field(min_length=1)
+    noise_sds: Increasing[PositiveFloat]
     """Standard deviations of one coordinate of one view, on the circle and the surfaces."""
     queries: int = Field(ge=2)
     """Held-out points of each of those cases."""

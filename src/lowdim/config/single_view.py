@@ -1,19 +1,17 @@
 """The single-view trials of Section 4.8."""
 
-from typing import Annotated
+from pydantic import Field, NonNegativeFloat
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
-
-from lowdim.config.base import Section
-from lowdim.config.energy_fit import Ascending, EnergyFit
+from lowdim.config.base import Increasing, Section
+from lowdim.config.energy_fit import BlockSizes, EnergyFit, Radius
 
 
 class SlopeTrials(Section):
     """Trials of one slope, on the segment and on the Cantor measure."""
 
-    sizes: Annotated[list[Annotated[int, Field(ge=50)]], Ascending] = Field(min_length=1)
+    sizes: BlockSizes
     """N: a trial has N calibration points and N pairs."""
-    radii: Annotated[list[PositiveFloat], Ascending] = Field(min_length=2, max_length=2)
+    radii: Increasing[Radius] = Field(min_length=2, max_length=2)
     """The fine and the coarse radius."""
     trials: int = Field(ge=2)
     """Independent trials for each law and size."""
@@ -27,5 +25,5 @@ class SingleViewConfig(Section):
     main: SlopeTrials
     """Trials in which each radius takes its own branch."""
     fourier: SlopeTrials
-    """Trials that force the Fourier branch."""
+    """Trials that force the Fourier branch. Only their largest size is reported."""
     fit: EnergyFit

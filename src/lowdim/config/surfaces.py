@@ -2,10 +2,10 @@
 
 from typing import Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
-from lowdim.config.base import Probability, Section
-from lowdim.config.held_out import Sensing
+from lowdim.config.base import Increasing, Probability, Section
+from lowdim.config.held_out import PilotSize, Sensing
 
 
 class SurfaceShapes(Section):
@@ -30,11 +30,11 @@ class SurfacesConfig(Section):
 
     shapes: SurfaceShapes
     """The two surfaces."""
-    pilot: int = Field(ge=2)
+    pilot: PilotSize
     """Pilot points on each surface, N."""
     sensing: Sensing
     """How the points are observed."""
-    noise_sds: list[NonNegativeFloat] = Field(min_length=1)
+    noise_sds: Increasing[NonNegativeFloat]
     """Standard deviations of one coordinate of one view, σ."""
     roll_radius: PositiveFloat
     """Ball radius r on the Swiss roll."""
