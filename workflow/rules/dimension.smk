@@ -14,9 +14,7 @@ analysis_view_study.figure(
     "analysis_view_accuracy", "reporting.analysis_view:accuracy", records=analysis_view_trials
 )
 analysis_view_study.report(
-    "reporting.analysis_view:report",
-    records=analysis_view_trials,
-    design=settings.analysis_view.design,
+    "reporting.analysis_view:report", records=analysis_view_trials, config=settings.analysis_view
 )
 
 mass_study = plan.study("mass")

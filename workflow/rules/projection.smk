@@ -34,9 +34,7 @@ surface_fits = surfaces_project.job(
 )
 for surface in surface_radii:
     surfaces_study.figure(f"surfaces_{surface}", f"reporting.surfaces:{surface}", fits=surface_fits)
-surfaces_study.report(
-    "reporting.surfaces:report", fits=surface_fits, roll_scale=settings.surfaces.shapes.roll_scale
-)
+surfaces_study.report("reporting.surfaces:report", fits=surface_fits, config=settings.surfaces)
 
 
 flows_study = plan.study("flows")

@@ -4,16 +4,16 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from lowdim.config.circle import CircleConfig
-from lowdim.reporting import latex
-from lowdim.reporting.held_out import emitted
+from lowdim.config.circle import CircleConfig, CircleProjection
 from lowdim.reporting.report import Report
+from lowdim.reporting.scores import emitted, finite, pooled
+from lowdim.reporting.settings import listed, mark_sweep, quote_settings
 from lowdim.reporting.style import COLOURS, CYCLIC, GREY, LINES, MARKERS, legend_below, panels
 
 
 def control(ranks: xr.Dataset, projection: xr.Dataset) -> Figure:
     """The circle: held-out points, their projections, and the spectrum at one anchor."""
-    figure, axes = panels(2, 2, height=4.5, width_ratios=[1, 1.5])
+    figure, axes = panels(2, 2, height=3.7, width_ratios=[1, 2])
     first = projection.isel(case=0, pilot_size=0)
     turn = np.linspace(0, 2 * np.pi, 200)
     for axis, name, title in zip(
@@ -27,7 +27,7 @@ def control(ranks: xr.Dataset, projection: xr.Dataset) -> Figure:
 
     above, below = axes[:, 1]
     exact = ranks["exact_eigenvalue"] / ranks["curve_radius"] ** 2
-    noise_sd = float(ranks["noise_sd"].max())
+    noise_sd = float(ranks["noise_sd"][-1])
     seen = ranks["eigenvalue"].sel(noise_sd=noise_sd).median("trial") / ranks["radius"] ** 2
     for order, colour in enumerate(COLOURS[:3]):
         label = rf"$\lambda_{order + 1}$"
@@ -40,10 +40,10 @@ def control(ranks: xr.Dataset, projection: xr.Dataset) -> Figure:
     above.set_title("Exact, in the true ball")
     below.set_title(rf"Observed medians, $\sigma={noise_sd:g}$")
     for axis in (above, below):
-        axis.set(xscale="log", xlabel="radius $r$", ylabel=r"$\lambda / r^2$", ylim=(-0.02, 0.36))
+        mark_sweep(axis, ranks["radius"])
+        axis.set(xlabel="radius $r$", ylabel=r"$\lambda / r^2$")
         axis.set_xlim(exact["curve_radius"][0], exact["curve_radius"][-1])
-        axis.set_xticks(ranks["radius"], [f"{radius:g}" for radius in ranks["radius"].values])
-        axis.minorticks_off()
+    below.sharey(above)
     legend_below(figure, columns=7)
     return figure
 
@@ -51,53 +51,52 @@ def control(ranks: xr.Dataset, projection: xr.Dataset) -> Figure:
 def report(
     report: Report, ranks: xr.Dataset, projection: xr.Dataset, config: CircleConfig
 ) -> Report:
-    ranks, design = ranks.load(), config.projection
+    rows = _rank_rows(report, ranks.load()) + _error_rows(report, projection, config.projection)
+    report.table("results", ["Quantity", "Value"], rows)
+    arc = 2 * np.arcsin(min(config.projection.radius / 2, 1))
+    report.macro("centroid_depth", 1 - np.sin(arc) / arc, ".3g")
+    quote_settings(report, config)
+    return report
+
+
+def _rank_rows(report: Report, ranks: xr.Dataset) -> list[list[str]]:
     rows = []
-    for exact in (1, 2):
-        found = ranks["rank"].isel(radius=ranks["exact_rank"] == exact)
-        radii = ", ".join(f"{radius:g}" for radius in found["radius"].values) or "none"
-        cell = report.count(f"rank{exact}", (found == exact).sum(), found.size)
-        rows.append([f"Rank {exact}, where the true ball has it ($r$ = {radii})", cell])
-    fits = ranks["rank"].size
-    rows.append(["No rank", report.count("unavailable", (~emitted(ranks)).sum(), fits)])
-    rows.append(["Spectral certificate", report.count("certified", ranks["certified"].sum(), fits)])
+    for exact, found in ranks["rank"].groupby(ranks["exact_rank"]):
+        radii = listed(found["radius"].values.tolist())
+        text = f"Rank {exact}, as in the true ball, at $r$ = {radii}"
+        rows.append([text, pooled(report, f"rank{exact}", found == exact)])
+    rows.append(["No rank", pooled(report, "unavailable", ~emitted(ranks))])
+    rows.append(["Spectral certificate", pooled(report, "certified", ranks["certified"])])
     for radius, exact in zip(ranks["radius"].values, ranks["exact_rank"].values, strict=True):
         report.exact(f"exact_rank.r{radius:g}", exact)
-
-    setting = f"N{design.pilot}.k{design.sensing.views}.sd{design.noise_sd:g}.r{design.radius:g}"
-    medians = {
-        "before": projection["input_error"].median("query").values,
-        "after": projection["error"].isel(pilot_size=0).median("query").values,
-    }
-    for when, values in medians.items():
-        # The paper ran the experiment once; our repeats say how much one run varies.
-        name = f"{when}.{setting}.queries{design.sensing.queries}"
-        cell = report.statistic(name, values, np.mean, published_size=1, spec=".6f")
-        rows.append([f"Median error {when} projection", cell])
-        report.macro(when, values.mean(), ".5f")
-        report.macro(f"{when}.sd", values.std(ddof=1), ".5f")
-        if when == "before":
-            printed = report.expected(name)
-            report.flag("comparable", printed)
-            report.macro(
-                "before.deviations",
-                (float(printed or "nan") - values.mean()) / values.std(ddof=1),
-                ".1f",
-            )
-    report.table("results", ["Quantity", "Ours (published)"], rows)
-
-    arc = 2 * np.arcsin(min(design.radius / 2, 1))
-    report.macro("centroid_depth", 1 - np.sin(arc) / arc, ".4f")
-    report.macro("growth", medians["after"].mean() / medians["before"].mean(), ".2g")
-    report.flag("worse", medians["after"].mean() > medians["before"].mean())
-    report.flag("all_agree", (ranks["rank"] == ranks["exact_rank"]).all())
+    report.macro("agreeing", (ranks["rank"] == ranks["exact_rank"]).sum())
     report.flag("any_certified", ranks["certified"].any())
-    report.macro("fits", fits)
-    report.macro("trials", fits // ranks.sizes["radius"])
-    report.macro("views", config.ranks.views)
-    report.macro("pilots", ", ".join(map(str, config.ranks.pilots)))
-    report.macro("noise_sds", ", ".join(map(latex.number, config.ranks.noise_sds)))
-    report.macro("queries", design.sensing.queries)
-    for name in ("pilot", "noise_sd", "radius", "repeats"):
-        report.macro(name, getattr(design, name))
-    return report
+    report.macro("fits", ranks["rank"].size)
+    return rows
+
+
+def _error_rows(
+    report: Report, projection: xr.Dataset, design: CircleProjection
+) -> list[list[str]]:
+    """The paper ran the experiment once; our repeats say how much one run varies."""
+    setting = (
+        f"N{design.pilot}.k{design.sensing.views}.sd{design.noise_sd:g}.r{design.radius:g}"
+        f".queries{design.sensing.queries}"
+    )
+    before = projection["input_error"].median("query")
+    after = projection["error"].isel(pilot_size=0).median("query")
+    rows = []
+    for when, medians in (("before", before), ("after", after)):
+        name = f"{when}.{setting}"
+        cell = report.statistic(name, finite(medians), np.mean, published_size=1, spec=".6f")
+        rows.append([f"Median error {when} projection", cell])
+        report.macro(when, medians.mean())
+        report.macro(f"{when}.sd", medians.std(ddof=1), ".2g")
+    report.flag("any_output", after.count())
+    report.flag("worse", after.mean() > before.mean())
+    printed = report.expected(f"before.{setting}")
+    report.flag("comparable", printed)
+    if printed:
+        gap = abs(float(printed) - before.mean())
+        report.macro("before.deviations", gap / before.std(ddof=1), ".1f")
+    return rows

@@ -11,12 +11,12 @@ from lowdim.reporting.style import COLOURS, LINES, legend_below, panels
 def curves(spectra: xr.Dataset) -> Figure:
     """Exact eigenvalues of a ball covariance over r², shaded where their rank is not d."""
     data = spectra.load().isel(radius=slice(1, None))
-    figure, axes = panels(1, data.sizes["law"], sharey=True)
+    figure, axes = panels(1, data.sizes["law"], height=2.0, sharey=True)
     for panel, law in zip(axes[0], data["law"].values, strict=True):
         one = data.sel(law=law)
         radii, scaled = one["radius"], (one["eigenvalue"] / one["radius"] ** 2).values
         for order, values in enumerate(scaled.T):
-            label = rf"$\theta_{order + 1}$"
+            label = rf"$\lambda_{order + 1}$"
             panel.plot(radii, values, LINES[order], color=COLOURS[order], label=label)
         panel.plot(radii, scaled.mean(axis=1), ":", color="black", label="mean")
         panel.fill_between(
@@ -54,15 +54,15 @@ def report(report: Report, spectra: xr.Dataset) -> Report:
         change = float(one["radius"][np.argmax(ranks != ranks[0])])
         first = report.exact(f"limit.{law}.rank", ranks[0])
         last = report.exact(f"whole.{law}.rank", ranks[-1])
-        rows.append([law, *local, first, f"{change:.2f}", *whole, last])
+        rows.append([law.title(), *local, first, f"{change:.2f}", *whole, last])
     radial = data["eigenvalue"].sel(law="circle").values[0, 1] / tiny**4
     report.macro("radial", report.exact("radial.circle", radial, slack=tiny**2, spec=".5f"))
     header = [
         "Shape",
-        *(rf"$\theta_{order}/r^2$" for order in (1, 2, 3)),
+        *(rf"$\lambda_{order}/r^2$" for order in (1, 2, 3)),
         "Rank",
         "Changes at",
-        *(rf"$\theta_{order}$" for order in (1, 2, 3)),
+        *(rf"$\lambda_{order}$" for order in (1, 2, 3)),
         "Rank",
     ]
     report.table("limits", header, rows)

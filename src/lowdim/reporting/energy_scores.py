@@ -7,6 +7,9 @@ import xarray as xr
 
 from lowdim.config.energy_fit import EnergyFit
 from lowdim.reporting.report import Report
+from lowdim.reporting.scores import finite, misses
+
+__all__ = ["declare_fit", "finite", "misses", "rms", "scored"]
 
 
 def scored(fits: xr.Dataset) -> xr.Dataset:
@@ -21,24 +24,9 @@ def scored(fits: xr.Dataset) -> xr.Dataset:
     )
 
 
-def misses(fits: xr.Dataset, name: str, truth: xr.DataArray) -> xr.DataArray:
-    """Where the truth is outside the interval from `name`_lower to `name`_upper."""
-    return (fits[f"{name}_lower"] > truth) | (fits[f"{name}_upper"] < truth)
-
-
-def finite(values: xr.DataArray) -> np.ndarray:
-    """The finite values, as a vector."""
-    return values.values[np.isfinite(values.values)]
-
-
 def rms(errors: Any, axis: int = 0) -> Any:
     """The root mean square; NaN if there are no errors."""
     return np.sqrt(np.mean(np.square(errors), axis=axis)) if len(errors) else np.nan
-
-
-def frequency(report: Report, name: str, events: xr.DataArray) -> str:
-    """Judge how many of all these events hold."""
-    return report.count(name, events.sum(), events.size)
 
 
 def declare_fit(report: Report, constants: EnergyFit) -> None:

@@ -7,16 +7,15 @@ from matplotlib.figure import Figure
 
 from lowdim.config.flows import FlowsConfig
 from lowdim.reporting import held_out, latex
-from lowdim.reporting.held_out import NAMES, cases_of, emitted, setting_label
+from lowdim.reporting.held_out import NAMES, cases_of, setting_label
 from lowdim.reporting.report import Report
-from lowdim.reporting.style import SEQUENTIAL
+from lowdim.reporting.scores import emitted
+from lowdim.reporting.settings import quote_settings
 
 
 def endpoints(fits: xr.Dataset, flow: str, scale: float) -> Figure:
     """Held-out endpoints of a flow, and their local projections on growing pilots."""
-    return held_out.clouds(
-        fits, flow, colours=SEQUENTIAL, colour_label="clean $z$", camera=(20, -55), scale=scale
-    )
+    return held_out.clouds(fits, flow, colour_label="clean $z$", camera=(20, -55), scale=scale)
 
 
 def report(report: Report, fits: xr.Dataset, config: FlowsConfig) -> Report:
@@ -33,15 +32,12 @@ def report(report: Report, fits: xr.Dataset, config: FlowsConfig) -> Report:
         sides = zip(flow.initial_low, flow.initial_high, strict=True)
         box = r"\times".join(f"[{latex.number(low)},{latex.number(high)}]" for low, high in sides)
         report.macro(f"{shape}.box", f"${box}$")
-        report.macro(f"{shape}.scale", flow.scale)
-        report.macro(f"{shape}.radius", flow.radius)
-    for name in ("dt", "t_end", "noise_sd"):
-        report.macro(name, getattr(config, name), "g")
-    report.macro("queries", fits.sizes["query"])
-    report.macro("views", fits["views"])
-    for name, size in (("smallest", min(config.pilots)), ("largest", max(config.pilots))):
-        report.macro(f"{name}.pilot", size)
-        report.macro(f"{name}.missing", (~emitted(fits.sel(pilot_size=[size]))).mean(), ".2%")
+    missing = (~emitted(fits)).mean(["case", "query"])
+    for name, index in (("smallest", 0), ("largest", -1)):
+        report.macro(f"{name}.pilot", config.pilots[index])
+        report.macro(f"{name}.missing", missing[index], ".2%")
+    report.flag("several_pilots", len(config.pilots) > 1)
     report.macro("rank_one", (fits["rank"] == 1).mean(), ".0%")
     held_out.summarise(report, fits)
+    quote_settings(report, config)
     return report

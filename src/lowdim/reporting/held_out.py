@@ -9,10 +9,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lowdim.geometry.abstention import Reason
 from lowdim.reporting import latex
 from lowdim.reporting.report import Report
-from lowdim.reporting.style import panels
+from lowdim.reporting.scores import emitted, span
+from lowdim.reporting.style import SEQUENTIAL, panels
 
 NAMES = {
     "circle": "Circle",
@@ -36,10 +36,6 @@ def setting_label(case: xr.Dataset) -> str:
     return f"${SYMBOLS[case['shape'].item()]}={case['setting'].item():g}$"
 
 
-def emitted(fit: xr.Dataset) -> xr.DataArray:
-    return fit["reason"] == Reason.NONE
-
-
 def median_error(fit: xr.Dataset) -> float:
     """Over the queries that have an output; NaN if none has."""
     errors = fit["error"].values[emitted(fit).values]
@@ -56,18 +52,23 @@ def fit_cells(fit: xr.Dataset) -> list[Any]:
 def summarise(report: Report, data: xr.Dataset) -> None:
     """Macros for the certificates, and for the range of median error after over before."""
     growth = data["error"].median("query") / data["input_error"].median("query")
-    report.macro("growth.least", growth.min())
-    report.macro("growth.most", growth.max())
-    report.flag("always_worse", growth.min() > 1)
+    span(report, "growth", growth, ".2g")
+    report.flag("always_worse", (growth > 1).all())
     report.macro("certified", data["certified"].sum())
     report.flag("any_certified", data["certified"].any())
+
+
+def _outcome(fit: xr.Dataset) -> str:
+    """The title of a panel of projections."""
+    outputs, flat = int(emitted(fit).sum()), int((fit["rank"] == 2).sum())
+    title = f"$N$ = {fit['pilot_size'].item():,}: {outputs:,} outputs"
+    return f"{title}\n{flat:,} of rank 2, error {median_error(fit):.2g}" if outputs else title
 
 
 def clouds(
     data: xr.Dataset,
     shape: str,
     *,
-    colours: str,
     colour_label: str,
     camera: tuple[float, float],
     scale: float = 1.0,
@@ -77,19 +78,15 @@ def clouds(
     A column shares its limits. `camera` is elevation and azimuth; `scale` restores physical units.
     """
     cases, rows = cases_of(data, shape), 1 + data.sizes["pilot_size"]
-    figure, axes = panels(rows, len(cases), height=min(2.0 * rows, 7.8), three_d=True)
+    figure, axes = panels(rows, len(cases), height=min(1.9 * rows, 7.6), three_d=True)
     shades = [case["shade"] for case in cases]
-    shading = ScalarMappable(Normalize(np.min(shades), np.max(shades)), colours)
+    shading = ScalarMappable(Normalize(np.min(shades), np.max(shades)), SEQUENTIAL)
     for column, case in zip(axes.T, cases, strict=True):
         clean = scale * case["clean"].values
         pictures = [(clean, f"{setting_label(case)}, clean")]
-        for row, size in enumerate(data["pilot_size"].values):
-            fit = case.isel(pilot_size=row)
-            title = (
-                f"$N$ = {size:,}: {int(emitted(fit).sum()):,} outputs\n"
-                f"{int((fit['rank'] == 2).sum()):,} of rank 2, error {median_error(fit):.2g}"
-            )
-            pictures.append((scale * fit["points"].values, title))
+        for size in data["pilot_size"].values:
+            fit = case.sel(pilot_size=size)
+            pictures.append((scale * fit["points"].values, _outcome(fit)))
         low, high = clean.min(axis=0) - 0.02 * scale, clean.max(axis=0) + 0.02 * scale
         width = np.max(high[:2] - low[:2])
         for axis, (points, title) in zip(column, pictures, strict=True):
@@ -99,7 +96,7 @@ def clouds(
             axis.set_box_aspect(np.clip(high - low, 0.35 * width, [width, width, 0.8 * width]))
             axis.view_init(*camera)
             axis.grid(False)
-            axis.set_title(title, fontsize=7, pad=1, y=1)
+            axis.set_title(title, fontsize=min(7, 24 / len(cases)), pad=1, y=1)
             axis.tick_params(pad=-3, labelsize=6)
             for side in (axis.xaxis, axis.yaxis, axis.zaxis):
                 side.set_major_locator(MaxNLocator(3))

@@ -1,14 +1,18 @@
 """Learned planes, and the exponents 2 and 4, on a paraboloid."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
 from lowdim.config.learned import LearnedConfig
-from lowdim.reporting.latex import number
+from lowdim.geometry.abstention import Reason
+from lowdim.reporting.latex import MISSING, number
 from lowdim.reporting.report import Report
+from lowdim.reporting.scores import misses
+from lowdim.reporting.settings import quote_settings
 from lowdim.reporting.style import GREY, legend_below, panels, series
 
 EXPONENTS = {"tangent": 2, "transverse": 4}
@@ -45,67 +49,77 @@ def exponents(runs: list[xr.Dataset], tolerances: Sequence[float]) -> Figure:
     return figure
 
 
-def _procedure(report: Report, data: xr.Dataset, config: LearnedConfig) -> None:
+def _errors(report: Report, name: str, errors: xr.DataArray, risk: float) -> str:
+    """Judge a rate of errors, if the ledger has a row for this budget."""
+    cell = report.error_rate(f"{name}.risk{risk:g}", errors.sum(), errors.size)
+    report.macro(name, cell)
+    return cell
+
+
+def _share(events: xr.DataArray) -> str:
+    return f"{int(events.sum())}/{events.size}"
+
+
+def _median_enclosure(run: xr.Dataset, part: str) -> str:
+    lower, upper = (run[f"{part}_{end}"].median() for end in ("lower", "upper"))
+    return f"[{number(lower, '.2f')}, {number(upper, '.2f')}]" if lower.notnull() else MISSING
+
+
+def _procedure_table(report: Report, data: xr.Dataset) -> None:
     rows = []
-    for index in range(data.sizes["points"]):
-        for method, label in METHODS.items():
-            run = data.isel(points=index).sel(intervals=method)
-            count = run["reason"].size
-            ends = [
-                "[{}, {}]".format(
-                    *(number(run[f"{part}_{end}"].median(), ".2f") for end in ("lower", "upper"))
-                )
-                for part in EXPONENTS
+    for size, (method, label) in product(data["points"].values, METHODS.items()):
+        run = data.sel(points=size, intervals=method)
+        rows.append(
+            [
+                size,
+                label,
+                _share(run["dimension"] == 2),
+                run["inflation"].median(),
+                _share(run["jones_accepted"]),
+                *(_median_enclosure(run, part) for part in EXPONENTS),
+                _share(run["equivalent"]),
             ]
-            rows.append(
-                [
-                    run["points"].item(),
-                    label,
-                    f"{int((run['dimension'] == 2).sum())}/{count}",
-                    run["inflation"].median(),
-                    f"{int(run['jones_accepted'].sum())}/{count}",
-                    *ends,
-                    f"{int(run['equivalent'].sum())}/{count}",
-                ]
-            )
+        )
     header = ["Points", "Intervals", r"$\hat d=2$", "Inflation", "Jones test"]
     header += ["Tangent", "Transverse", "Equivalence"]
     report.table("procedure", header, rows, align="rlrrrccr")
+
+
+def _procedure(report: Report, data: xr.Dataset, config: LearnedConfig) -> None:
+    _procedure_table(report, data)
     for method in METHODS:
         runs = data.sel(intervals=method)
         failed = (runs["failed"] == 1).any("direction")
-        report.error_rate(f"failures.{method}", failed.sum(), failed.size)
+        _errors(report, f"failures.{method}", failed, config.surface.risk)
         report.macro(f"equivalent.{method}", int(runs["equivalent"].isel(points=-1).sum()))
     last = data.isel(points=-1).sel(intervals="sharp")
     for (part, target), width in zip(EXPONENTS.items(), config.procedure.tolerances, strict=True):
-        inside = (last[f"{part}_lower"] >= target - width) & (
-            last[f"{part}_upper"] <= target + width
+        lower, upper = last[f"{part}_lower"], last[f"{part}_upper"]
+        report.macro(
+            f"in_band.{part}", ((lower >= target - width) & (upper <= target + width)).sum()
         )
-        report.macro(f"in_band.{part}", int(inside.sum()))
-    misses = sum(
-        int(((data[f"{part}_lower"] > target) | (data[f"{part}_upper"] < target)).sum())
-        for part, target in EXPONENTS.items()
-    )
-    report.macro("enclosure_misses", misses)
+    missed = sum(int(misses(data, part, target).sum()) for part, target in EXPONENTS.items())
+    report.macro("enclosure_misses", missed)
+    report.macro("enclosures", sum(int(data[f"{part}_lower"].count()) for part in EXPONENTS))
     report.macro("largest", data["points"][-1])
     report.macro("directions", 2 * config.procedure.trials)
     report.macro("plane_error", data["plane_error"].max(), ".2g")
+    report.flag("any_plane", data["plane_error"].count())
     report.flag("planes_within", data["plane_error"].max() <= config.procedure.tilt)
 
 
-def _profile(report: Report, data: xr.Dataset) -> None:
-    rows, count = [], data.sizes["trial"]
+def _profile(report: Report, data: xr.Dataset, risk: float) -> None:
+    rows = []
     for part, target in EXPONENTS.items():
         fits = data.sel(part=part)
-        misses = ((fits["wald_lower"] > target) | (fits["wald_upper"] < target)).sum()
         rows.append(
             [
                 part.capitalize(),
-                f"{int(fits['exponent'].count())}/{count}",
+                _share(fits["exponent"].notnull()),
                 report.band(f"exponent.{part}", fits["exponent"].mean(), spec=".3f"),
                 number(fits["exponent"].std(ddof=1), ".3f"),
                 number(fits["standard_error"].median(), ".3f"),
-                report.error_rate(f"wald_misses.{part}", misses, count),
+                _errors(report, f"wald_misses.{part}", misses(fits, "wald", target), risk),
                 number(fits["log_log_slope"].mean(), ".3f"),
             ]
         )
@@ -116,12 +130,12 @@ def _profile(report: Report, data: xr.Dataset) -> None:
     report.macro("curvature_upper", upper)
 
 
-def _covariance(report: Report, data: xr.Dataset) -> None:
+def _covariance(report: Report, data: xr.Dataset, risk: float) -> None:
     error, radius = data["covariance_error"], data["covariance_radius"]
-    report.error_rate("covariance_misses", (error > radius).sum(), error.size)
+    _errors(report, "covariance_misses", error > radius, risk)
     report.macro("covariance_error", error.median(), ".2g")
     report.macro("covariance_radius", radius.median(), ".2g")
-    report.macro("argmax_outputs", int((data["argmax_reason"] == 0).sum()))
+    report.macro("argmax_outputs", int((data["argmax_reason"] == Reason.NONE).sum()))
     report.macro("plane_outputs", int((data["plane_bound"] < 1).sum()))
     report.macro("covariance_plane_error", data["plane_error"].median(), ".1g")
     report.macro("pairs_needed", data["pairs_needed"], ".0e")
@@ -133,22 +147,12 @@ def report(
 ) -> Report:
     diagnostics = diagnostics.load()
     _procedure(report, _stacked(runs), config)
-    _profile(report, diagnostics)
-    _covariance(report, diagnostics)
+    _profile(report, diagnostics, config.surface.risk)
+    _covariance(report, diagnostics, config.surface.risk)
     for name in diagnostics["example"].to_numpy():
         value = diagnostics["worked"].sel(example=name)
         report.exact(name, value, slack=SEARCHED.get(name, 0.0))
 
     report.macro("curvature_radius", 1 / (2 * config.surface.bend))
-    report.macro("radii", ", ".join(number(radius, "g") for radius in config.procedure.radii))
-    report.macro("profile_radii", ", ".join(number(r, "g") for r in config.diagnostics.radii))
-    for part, tolerance in zip(EXPONENTS, config.procedure.tolerances, strict=True):
-        report.macro(f"tolerance.{part}", tolerance)
-    for section, keys in (
-        (config.surface, ("bend", "noise_sd", "risk")),
-        (config.procedure, ("trials", "tilt", "jones_constant")),
-        (config.diagnostics, ("profile_pairs", "covariance_pairs", "covariance_trials")),
-    ):
-        for key in keys:
-            report.macro(key, getattr(section, key))
+    quote_settings(report, config)
     return report

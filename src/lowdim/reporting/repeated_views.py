@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtri
 
 from lowdim.config.repeated_views import Design
+from lowdim.reporting.binomial import wilson_interval
+from lowdim.reporting.latex import number
 from lowdim.reporting.report import Report
+from lowdim.reporting.settings import mark_sweep
 from lowdim.reporting.style import LINES, legend_below, panels, series
 
 
@@ -23,19 +24,12 @@ def wrong(data: xr.Dataset, name: str) -> xr.DataArray:
     return data[name].notnull() & ~correct(data, name)
 
 
-def wilson_interval(successes: ArrayLike, trials: int) -> NDArray[np.float64]:
-    """Wilson's 95% interval for a frequency; the first axis holds its two ends."""
-    square, hits = ndtri(0.975) ** 2, np.asarray(successes)
-    spread = np.sqrt(square * (hits * (trials - hits) / trials + square / 4))
-    return (hits + square / 2 + np.stack([-spread, spread])) / (trials + square)
-
-
 def accuracy_panels(
     data: xr.Dataset, labels: Mapping[str, str], ylabel: str, rows: int = 1
 ) -> tuple[Figure, Any]:
     """A panel for each shape, in the first row: how often each method is right, against N."""
     figure, axes = panels(
-        rows, data.sizes["law"], height=0.5 + 1.5 * rows, sharex=True, sharey="row"
+        rows, data.sizes["law"], height=0.6 + 1.3 * rows, sharex=True, sharey="row"
     )
     trials = data.sizes["trial"]
     for panel, law in zip(axes[0], data["law"].values, strict=True):
@@ -44,7 +38,7 @@ def accuracy_panels(
             bars = np.abs(wilson_interval(hits, trials) - hits / trials)
             look = {"linestyle": LINES[index], "label": label, **series(index)}
             panel.errorbar(data["points"], hits / trials, bars, **look)
-        panel.set_xscale("log", base=2)
+        mark_sweep(panel, data["points"])
         panel.set_title(f"{law}, $d={int(data['dimension'].sel(law=law))}$")
     for panel in axes[-1]:
         panel.set_xlabel("points $N$")
@@ -53,15 +47,17 @@ def accuracy_panels(
     return figure, axes
 
 
-def describe_design(report: Report, design: Design, data: xr.Dataset) -> None:
-    """Macros for the settings that the text quotes."""
-    for name, value in design.model_dump().items():
-        report.macro(name, value)
-    report.macro("trials", data.sizes["trial"])
-    report.macro("largest", data["points"][-1].item())
-
-
-def pooled(report: Report, name: str, events: xr.DataArray, chances: int | None = None) -> None:
-    """Judge a count over a whole study, which only compares with a study of the same size."""
-    chances = events.size if chances is None else chances
-    report.macro(name, report.count(f"{name}.of{chances}", events.sum(), chances))
+def judge_schedule(report: Report, design: Design, data: xr.Dataset) -> dict[int, str]:
+    """Judge the views and raw measurements at each size; return the table cells of the views."""
+    views = {}
+    for size in data["points"].values.tolist():
+        epoch = data.sel(points=size)
+        views[size] = report.exact(f"replicates.n{size}", epoch["replicates"])
+        report.exact(f"measurements.n{size}", epoch["measurements"])
+    report.macro("largest", data["points"][-1])
+    report.macro("cost", data["measurements"][-1])
+    growth = f"N/{number(design.reference_size)}"
+    growth = rf"\max\{{1,{growth}\}}" if min(views) < design.reference_size else f"({growth})"
+    scale, decay = number(design.radius, "g"), number(design.decay, "g")
+    report.macro("radius_rule", rf"{scale}\,{growth}^{{-{decay}}}")
+    return views

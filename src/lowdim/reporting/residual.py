@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from numpy.typing import NDArray
 
 from lowdim.config.residual import ResidualConfig
+from lowdim.reporting.binomial import failure_bound
 from lowdim.reporting.latex import number
 from lowdim.reporting.report import Report
+from lowdim.reporting.scores import emitted, frequency
+from lowdim.reporting.settings import quote_settings
 from lowdim.reporting.style import COLOURS, GREY, panels
 
 CONDITION_HEADER = ["$N$", r"$\sigma$", r"$\theta$"]
@@ -29,30 +31,25 @@ def inflation(row: xr.Dataset) -> NDArray[np.float64]:
     return (row["upper"] / row["residual"]).isel(radius=0).dropna("trial").to_numpy()
 
 
-def _failure_bound(failures: ArrayLike, trials: int) -> NDArray[np.float64]:
-    """The one-sided 95% exact binomial bound."""
-    failures = np.asarray(failures)
-    return np.where(failures < trials, special.betaincinv(failures + 1, trials - failures, 0.95), 1)
-
-
 def outputs(trials: xr.Dataset, budget: float) -> Figure:
     """Complete ladders and false intervals of Theorem 1, in each condition."""
     trials = trials.load()
     count, place = trials.sizes["trial"], np.arange(trials.sizes["condition"])
-    complete, failures = (trials["reason"] == 0).sum("trial"), trials["failed"].sum("trial")
-    figure, axes = panels(2, 1, height=3.0, sharex=True)
-    top, bottom = axes[:, 0]
-    bars = top.bar(place, complete / count, width=0.6)
-    top.bar_label(bars, [f"{int(each)}/{count}" for each in complete], fontsize=7)
-    top.set(ylabel="complete ladders", ylim=(0, 1.15))
+    complete, failures = emitted(trials).sum("trial"), trials["failed"].sum("trial")
+    # One row for each condition, so that the labels fit however many there are.
+    figure, axes = panels(1, 2, height=min(0.9 + 0.15 * len(place), 7), sharey=True)
+    left, right = axes[0]
+    bars = left.barh(place, complete / count, height=0.7)
+    left.bar_label(bars, [f"{int(each)}/{count}" for each in complete], fontsize=7, padding=2)
+    left.set(xlabel="share with a complete ladder", xlim=(0, 1.25), xticks=[0, 0.5, 1])
     rate = failures.to_numpy() / count
-    above = _failure_bound(failures, count) - rate
-    bottom.errorbar(place, rate, [0 * rate, above], fmt="o", color=COLOURS[1])
-    bottom.axhline(budget, color=GREY, linestyle="--", label="budget")
-    bottom.legend(loc="center right")
-    bottom.set_ylabel("false intervals")
+    above = failure_bound(failures, count) - rate
+    right.errorbar(rate, place, xerr=[0 * rate, above], fmt="o", color=COLOURS[1])
+    right.axvline(budget, color=GREY, linestyle="--")
+    right.set_xlabel("share with a false interval")
     labels = zip(*(trials[key].to_numpy() for key in ("points", "noise_sd", "tilt")), strict=True)
-    bottom.set_xticks(place, [f"$N={n}$\n$\\sigma={s:g}$\n$\\theta={t:g}$" for n, s, t in labels])
+    left.set_yticks(place, [f"N = {n:,}, σ = {s:g}, θ = {t:g}" for n, s, t in labels])
+    left.invert_yaxis()
     return figure
 
 
@@ -68,15 +65,15 @@ def report(report: Report, trials: xr.Dataset, config: ResidualConfig) -> Report
         rows.append(
             [
                 *cells,
-                report.count(f"outputs.{name}", len(ratios), count),
-                report.count(f"failures.{name}", row["failed"].sum(), count),
+                frequency(report, f"outputs.{name}", emitted(row)),
+                frequency(report, f"failures.{name}", row["failed"]),
                 report.statistic(f"inflation.{name}", ratios, spec=".1f"),
                 number(cap, ".1f"),
             ]
         )
     report.table("stress", [*CONDITION_HEADER, "Outputs", "Failures", "Inflation", "Trivial"], rows)
 
-    bound = _failure_bound(trials["failed"].sum("trial").max(), count)
+    bound = failure_bound(trials["failed"].sum("trial").max(), count)
     report.macro("failure_bound", report.exact(f"failure_bound.trials{count}", bound, spec=".3g"))
     for end, pick in (("least", min), ("most", max)):
         ratios = pick(samples, key=np.median, default=np.empty(0))
@@ -86,9 +83,9 @@ def report(report: Report, trials: xr.Dataset, config: ResidualConfig) -> Report
     report.macro("failures", int(trials["failed"].sum()))
     report.macro("conditions", len(rows))
     report.macro("capped", capped)
+    report.flag("any_capped", capped)
+    report.flag("any_output", samples)
     report.macro("positive_lower", int((trials["lower"] > 0).any("radius").sum()))
-    report.macro("radii", ", ".join(number(radius, "g") for radius in config.radii))
     report.macro("budget", config.risk)
-    for key in ("trials", "bend", "share", "calibration_pairs", "pairs_per_point"):
-        report.macro(key, getattr(config, key))
+    quote_settings(report, config)
     return report

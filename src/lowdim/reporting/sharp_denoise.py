@@ -7,22 +7,31 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from lowdim.reporting import latex
-from lowdim.reporting.held_out import NAMES, cases_of, emitted, setting_label
+from lowdim.reporting.held_out import NAMES, SYMBOLS, cases_of, setting_label
 from lowdim.reporting.report import Report
+from lowdim.reporting.scores import emitted, span
 from lowdim.reporting.style import GREY, legend_below, panels, series
 
 METHODS = {"plane_error": "paper's plane", "denoised_error": "ours"}
 DIMENSIONS = {"circle": 1, "swiss_roll": 2, "torus": 2}  # in R³, for the limit √(d/q)
 
 
-def _ratio(case: xr.Dataset, method: str) -> float:
+def _ratio(cases: xr.Dataset, method: str) -> xr.DataArray:
     """RMS error after over before, on the queries for which the method has an output."""
-    before = case["input_error"].where(case[method].notnull())
-    return float(np.sqrt((case[method] ** 2).sum() / (before**2).sum()))
+    before = cases["input_error"].where(cases[method].notnull())
+    return ((cases[method] ** 2).sum("query") / (before**2).sum("query")) ** 0.5
 
 
-def _worse(case: xr.Dataset, method: str) -> float:
-    return float((case[method] > case["input_error"]).mean())
+def _worse(cases: xr.Dataset, method: str) -> xr.DataArray:
+    return (cases[method] > cases["input_error"]).mean("query")
+
+
+def _scores(cases: xr.Dataset) -> xr.Dataset:
+    return cases[["estimated_ratio"]].assign(
+        plane=_ratio(cases, "plane_error"),
+        ours=_ratio(cases, "denoised_error"),
+        worse=_worse(cases, "denoised_error"),
+    )
 
 
 def ratios(comparisons: list[xr.Dataset]) -> Figure:
@@ -42,17 +51,29 @@ def ratios(comparisons: list[xr.Dataset]) -> Figure:
             column[1].axhline(limit, color=GREY, ls=":", label=r"limit $\sqrt{d/q}$")
         column[0].set(title=NAMES[shape], yscale="log")
         column[1].set_xticks(range(len(cases)), [f"{case['setting']:g}" for case in cases], size=6)
-        column[1].set(
-            xlabel=setting_label(cases[0]).split("=")[0] + "$", xlim=(-0.4, len(cases) - 0.6)
-        )
-    for axis in axes[:, 0]:
-        axis.set_ylabel("RMS error / input's")
+        column[1].set(xlabel=f"${SYMBOLS[shape]}$", xlim=(-0.4, len(cases) - 0.6))
+    figure.supylabel("RMS error, after over before", size=8)
     legend_below(figure)
     return figure
 
 
 def report(report: Report, comparisons: list[xr.Dataset]) -> Report:
-    cases = [case for data in comparisons for case in cases_of(data)]
+    """The comparisons are on the circle, the surfaces and the flows, in that order."""
+    _tabulate(report, [case for data in comparisons for case in cases_of(data)])
+    for family, data in zip(("circle", "surfaces", "flows"), comparisons, strict=True):
+        span(report, family, _ratio(data, "denoised_error"), ".2f")
+    # The families differ in their number of queries, so they are scored before they are joined.
+    scores = xr.concat(
+        [_scores(data) for data in comparisons], "case", coords="minimal", compat="override"
+    )
+    span(report, "plane", scores["plane"], ".2g")
+    report.flag("always_helps", (scores["ours"] < 1).all())
+    report.macro("worse.most", scores["worse"].max(), ".0%")
+    report.macro("estimate_gap", abs(scores["ours"] - scores["estimated_ratio"]).max(), ".2f")
+    return report
+
+
+def _tabulate(report: Report, cases: list[xr.Dataset]) -> None:
     rows: list[list[Any] | None] = []
     previous = None
     for case in cases:
@@ -77,20 +98,3 @@ def report(report: Report, comparisons: list[xr.Dataset]) -> Report:
     groups = r"&& \multicolumn{3}{c}{Paper's plane} & \multicolumn{4}{c}{Ours} \\"
     header[0] = groups + r"\cmidrule(lr){3-5}\cmidrule(l){6-9}"
     report.table("ratios", header, rows, align="ll" + "r" * 7)
-
-    families = {
-        "circle": ["circle"],
-        "surfaces": ["swiss_roll", "torus"],
-        "flows": ["lorenz", "rossler"],
-    }
-    spans = {"plane": [_ratio(case, "plane_error") for case in cases]}
-    for family, shapes in families.items():
-        spans[family] = [_ratio(c, "denoised_error") for c in cases if c["shape"].item() in shapes]
-    for name, values in spans.items():
-        report.macro(f"{name}.least", np.nanmin(values), ".2g")
-        report.macro(f"{name}.most", np.nanmax(values), ".2g")
-    ours = np.array([_ratio(case, "denoised_error") for case in cases])
-    report.flag("always_helps", ours.max() < 1)
-    report.macro("worse.most", max(_worse(case, "denoised_error") for case in cases), ".0%")
-    report.macro("estimate_gap", np.abs(ours - [c["estimated_ratio"] for c in cases]).max(), ".2f")
-    return report

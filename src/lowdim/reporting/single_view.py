@@ -7,9 +7,11 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from lowdim.config.energy_fit import EnergyFit
-from lowdim.reporting.energy_scores import declare_fit, finite, frequency, misses, scored
+from lowdim.reporting.energy_scores import declare_fit, scored
 from lowdim.reporting.latex import number
 from lowdim.reporting.report import Report
+from lowdim.reporting.scores import emitted, finite, frequency, misses, pooled, span
+from lowdim.reporting.settings import mark_sweep
 from lowdim.reporting.style import GREY, legend_below, panels, series
 
 TITLES = {"line": "Segment", "cantor": "Cantor"}
@@ -29,13 +31,10 @@ def slopes(main: xr.Dataset) -> Figure:
     routes = {"affine route": main["noise_width"], "compact route": _compact_width(main)}
     for index, (route, widths) in enumerate(routes.items(), start=1):
         axes[0, 2].plot(sizes, widths.median(["trial", "law"]), **series(index), label=route)
-    axes[0, 2].set(
-        title="Noise interval", ylabel=r"width of the bounds on $\sigma^2$", yscale="log"
-    )
+    axes[0, 2].set(title=r"Interval for $\sigma^2$", ylabel="width", yscale="log")
     for panel in axes[0]:
-        panel.set(xscale="log", xlabel="$N$")
-        panel.set_xticks(sizes, [f"{size:,}" for size in sizes])
-        panel.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)
+        panel.set_xlabel("points $N$")
+        mark_sweep(panel, sizes)
     legend_below(figure)
     return figure
 
@@ -43,7 +42,7 @@ def slopes(main: xr.Dataset) -> Figure:
 def report(report: Report, main: xr.Dataset, fourier: xr.Dataset, constants: EnergyFit) -> Report:
     """Table 8, and one table of the diagnostics that the paper gives in its text."""
     main, fourier = scored(main), scored(fourier).isel(size=-1)
-    _table_8(report, main.isel(size=-1))
+    _slope_table(report, main.isel(size=-1))
     rows = [*_main_diagnostics(report, main), None, *_fourier_diagnostics(report, fourier)]
     report.table("diagnostics", ["Quantity", "Value"], rows)
     for name, fits in [("main", main), ("fourier", fourier)]:
@@ -56,24 +55,26 @@ def report(report: Report, main: xr.Dataset, fourier: xr.Dataset, constants: Ene
     return report
 
 
-def _table_8(report: Report, fits: xr.Dataset) -> None:
+def _slope_table(report: Report, fits: xr.Dataset) -> None:
     size, rows = int(fits["size"]), []
+    radii = f"r{fits['radius']:g}.R{fits['coarse_radius']:g}"
     for law, title in TITLES.items():
         cell, name = fits.sel(law=law), f"{law}.n{size}"
         estimates = finite(cell["slope"])
         rows.append([
             title,
-            report.exact(f"dimension.{law}", cell["dimension"]),
-            report.exact(f"target.{law}", cell["true_slope"]),
+            number(cell["dimension"], ".6g"),
+            report.exact(f"target.{law}.{radii}", cell["true_slope"]),
             report.statistic(f"mean.{name}", estimates, np.mean, spec=".4f"),
             report.statistic(f"sd.{name}", estimates, partial(np.std, ddof=1), spec=".4f"),
             report.statistic(f"width.{name}", finite(cell["width"]), spec=".4f"),
         ])  # fmt: skip
     report.table("largest", ["Law", "Dimension", "Exact slope", "Mean", "SD", "Width"], rows)
     for side, bound in zip(["lower", "upper"], fits["enclosure"].values, strict=True):
-        report.macro(f"enclosure_{side}", report.exact(f"enclosure.{side}", bound))
+        report.macro(f"enclosure_{side}", report.exact(f"enclosure.{side}.{radii}", bound))
     line = fits.sel(law="line")
     report.macro("line_gap", line["dimension"] - line["true_slope"], ".2g")
+    report.flag("line_varies", line["slope"].count() > 1)
     report.macro("line_sd", line["slope"].std(ddof=1), ".2g")
 
 
@@ -85,9 +86,9 @@ def _main_diagnostics(report: Report, main: xr.Dataset) -> list[list[str]]:
         ("energy_misses", "Trials in which an energy interval misses", main["energy_miss"]),
         ("slope_misses", "Slope intervals that miss", main["slope_miss"]),
         ("finite", "Slope intervals finite before the cap at $q$", main["uncapped_upper"] < np.inf),
-        ("bounded", "Slope intervals given after it", main["reason"] == 0),
+        ("bounded", "Slope intervals given, with the cap", emitted(main)),
     ]
-    rows = [[text, frequency(report, name, holds)] for name, text, holds in events]
+    rows = [[text, pooled(report, name, holds)] for name, text, holds in events]
     size, compact = int(last["size"]), _compact_width(last)
     widths = [
         ("affine_width", "affine noise interval", last["noise_width"]),
@@ -98,10 +99,8 @@ def _main_diagnostics(report: Report, main: xr.Dataset) -> list[list[str]]:
         cell = report.statistic(f"{name}.n{size}", finite(values))
         rows.append([f"Median width of the {text}, $N={number(size)}$", cell])
     midpoint = (main["noise_lower"] + main["noise_upper"]) / 2
-    excess = (midpoint / variance - 1).mean(["trial", "law"])
-    report.macro("excess_first", excess[0], ".1%")
-    report.macro("excess_last", excess[-1], ".1%")
-    report.macro("route_ratio", compact.median() / last["noise_width"].median(), ".2g")
+    span(report, "excess", (midpoint / variance - 1).mean(["trial", "law"]), ".1%")
+    span(report, "route_ratio", compact.median() / last["noise_width"].median(), ".2g")
     report.flag("compact_useless", last["compact_upper"].median() > last["radius"] ** 2 / 4)
     return rows
 
@@ -111,23 +110,23 @@ def _fourier_diagnostics(report: Report, fits: xr.Dataset) -> list[list[str]]:
     uncapped = fits["uncapped_upper"]
     bounded = uncapped < np.inf
     events = [
-        ("covered", "both energies covered", (fits["reason"] == 0) & ~fits["energy_miss"]),
+        ("covered", "both energies covered", emitted(fits) & ~fits["energy_miss"]),
         ("finite.line", "slope interval finite before the cap, segment", bounded.sel(law="line")),
         ("finite.cantor", "the same, Cantor", bounded.sel(law="cantor")),
         ("capped", "upper end lowered by the cap", uncapped > fits["slope_upper"]),
     ]
-    medians = [
-        ("width", "median width at the fine radius", fine["energy_upper"] - fine["energy_lower"]),
-        ("tail", "median bound on the cut-off tail", fine["cutoff_tail"]),
+    rows = [
+        [text, frequency(report, f"fourier.{name}.n{size}", holds)] for name, text, holds in events
     ]
-    report.macro("tail_share", medians[1][2].median() / medians[0][2].median(), ".0%")
-    return [
-        [f"Forced Fourier: {text}", frequency(report, f"fourier.{name}.n{size}", holds)]
-        for name, text, holds in events
-    ] + [
-        [f"Forced Fourier: {text}", report.statistic(f"fourier.{name}.n{size}", finite(values))]
-        for name, text, values in medians
-    ]
+    width, tail = fine["energy_upper"] - fine["energy_lower"], fine["cutoff_tail"]
+    for name, text, values in [
+        ("width", "median width at the fine radius", width),
+        ("tail", "median bound on the dropped energy", tail),
+    ]:
+        rows.append([text, report.statistic(f"fourier.{name}.n{size}", finite(values))])
+    report.macro("tail", tail.median())
+    report.macro("tail_width", width.median())
+    return [[f"Forced Fourier: {text}", cell] for text, cell in rows]
 
 
 def _compact_width(fits: xr.Dataset) -> xr.DataArray:

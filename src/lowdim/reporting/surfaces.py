@@ -3,40 +3,34 @@
 import xarray as xr
 from matplotlib.figure import Figure
 
+from lowdim.config.surfaces import SurfacesConfig
 from lowdim.reporting import held_out
-from lowdim.reporting.held_out import NAMES, cases_of, emitted
+from lowdim.reporting.held_out import NAMES, cases_of
 from lowdim.reporting.report import Report
-from lowdim.reporting.style import CYCLIC, SEQUENTIAL
+from lowdim.reporting.scores import emitted
+from lowdim.reporting.settings import quote_settings
 
 
 def swiss_roll(fits: xr.Dataset) -> Figure:
     """Held-out points of the Swiss roll, and their local projections."""
-    return held_out.clouds(
-        fits, "swiss_roll", colours=SEQUENTIAL, colour_label="roll angle", camera=(12, -75)
-    )
+    return held_out.clouds(fits, "swiss_roll", colour_label="roll angle", camera=(12, -75))
 
 
 def torus(fits: xr.Dataset) -> Figure:
     """Held-out points of the torus, and their local projections."""
-    return held_out.clouds(
-        fits, "torus", colours=CYCLIC, colour_label="major angle", camera=(45, -60)
-    )
+    return held_out.clouds(fits, "torus", colour_label="major angle", camera=(45, -60))
 
 
-def report(report: Report, fits: xr.Dataset, roll_scale: float) -> Report:
-    rows = []
-    for shape in ("swiss_roll", "torus"):
-        cases = [case.isel(pilot_size=0) for case in cases_of(fits, shape)]
-        rows += [[NAMES[shape], case["noise_sd"], *held_out.fit_cells(case)] for case in cases]
-        fewest = min(int(emitted(case).sum()) for case in cases)
-        report.count(f"{shape}.outputs", fewest, fits.sizes["query"])
-        wrong = sum(int((emitted(case) & (case["rank"] != 2)).sum()) for case in cases)
-        report.macro(f"{shape}.wrong", wrong / (len(cases) * fits.sizes["query"]), ".1%")
-        report.macro(f"{shape}.radius", cases[0]["radius"])
+def report(report: Report, fits: xr.Dataset, config: SurfacesConfig) -> Report:
+    fits = fits.load().isel(pilot_size=0)
+    rows = [
+        [NAMES[case["shape"].item()], case["noise_sd"], *held_out.fit_cells(case)]
+        for case in cases_of(fits)
+    ]
     report.table("fits", ["Surface", r"$\sigma$", *held_out.FIT_HEADER], rows)
-    report.macro("pilot", fits["pilot_size"][0])
-    report.macro("queries", fits.sizes["query"])
-    report.macro("views", fits["views"])
-    report.macro("roll_scale", roll_scale)
+    wrong = emitted(fits) & (fits["rank"] != 2)
+    for shape in ("swiss_roll", "torus"):
+        report.macro(f"{shape}.wrong", wrong[fits["shape"] == shape].mean(), ".1%")
     held_out.summarise(report, fits)
+    quote_settings(report, config)
     return report

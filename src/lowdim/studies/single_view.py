@@ -51,8 +51,9 @@ def trials(
 
 
 def _enclosure(radii: Array) -> Array:
+    """The least and greatest Cantor slope that the paper's truncation bound allows."""
     law = Cantor()
-    fine, coarse = law.truncated_energy(radii, ENCLOSURE_DEPTH)[:, None] + law.truncation_error(
-        radii, ENCLOSURE_DEPTH
-    )[:, None] * [[1, -1], [-1, 1]]
-    return log_slope(fine, coarse, radii[1] / radii[0])
+    fine, coarse = law.truncated_energy(radii, ENCLOSURE_DEPTH)
+    fine_error, coarse_error = law.truncation_error(radii, ENCLOSURE_DEPTH)
+    sides = np.array([-1, 1])
+    return log_slope(fine - sides * fine_error, coarse + sides * coarse_error, radii[1] / radii[0])
