@@ -47,7 +47,7 @@ flow_observations = flows_observe.job(
     flows=flow_designs,
     dt=settings.flows.dt,
     t_end=settings.flows.t_end,
-    pilot=max(settings.flows.pilots),
+    pilot=settings.flows.pilots[-1],
     sensing=settings.flows.sensing,
     noise_sd=settings.flows.noise_sd,
 )

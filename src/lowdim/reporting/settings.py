@@ -1,6 +1,5 @@
 """A study's settings, in its text and on its axes."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,7 +33,7 @@ def quote_settings(report: Report, section: Section, prefix: str = "") -> None:
 def mark_sweep(panel: Axes, values: ArrayLike) -> None:
     """A logarithmic x axis with its ticks at the swept values, thinned if there are many."""
     swept = np.asarray(values)
-    ticks = swept[:: math.ceil(len(swept) / MOST_TICKS)]
+    ticks = np.unique(swept[np.linspace(0, len(swept) - 1, MOST_TICKS).round().astype(int)])
     panel.set_xscale("log")
     panel.set_xticks(ticks, [f"{tick:,.10g}" for tick in ticks])
     panel.set_xticks([], minor=True)

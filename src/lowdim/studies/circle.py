@@ -42,7 +42,7 @@ def ranks(streams: Streams, design: CircleRanks, risk: float) -> xr.Dataset:
     shape = design.trials, len(design.pilots), len(design.noise_sds), len(radii)
     each = "trial pilot_size noise_sd radius"
     spectra = np.reshape([fit.eigenvalues for fit, _ in fits], (*shape, 3))
-    curve = np.geomspace(radii.min() / 1.5, radii.max() * 1.2, CURVE_POINTS)
+    curve = np.geomspace(radii[0] / 1.5, radii[-1] * 1.2, CURVE_POINTS)
     return xr.Dataset(
         {
             "eigenvalue": variable(f"{each} order", spectra, "eigenvalues of the core"),

@@ -1,12 +1,15 @@
 """Appendices H and I on a paraboloid, and the worked values that those appendices print."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 from scipy import optimize
 
 from lowdim.config.learned import Diagnostics, Surface
 from lowdim.geometry import pair_covariance as pairs
-from lowdim.geometry.abstention import Abstention
+from lowdim.geometry.abstention import Abstention, Reason
 from lowdim.geometry.frozen_planes import Projector
 from lowdim.geometry.moments import principal_axes
 from lowdim.geometry.profile_exponent import profile_exponent, profile_loss, scale_contrasts
@@ -23,25 +26,41 @@ from lowdim.systems.paraboloid import Paraboloid
 from lowdim.systems.views import averaged_views
 
 
+def _pair_terms(
+    rng: np.random.Generator, radius: float, setup: Surface, config: Diagnostics
+) -> list[NDArray[np.float64]]:
+    """Held-out terms whose means are the variances along a learned plane and across it."""
+    count = config.design_points + 2 * config.profile_pairs
+    latent = Paraboloid(setup.bend).sample(count, rng, mass=radius**2)
+    design, rest = np.split(averaged_views(latent, setup.noise_sd, rng), [config.design_points])
+    plane, held_out = Projector(principal_axes(design).axes[:, :2]), pairs.disjoint_pairs(rest)
+    return [each.squared_norms(held_out) for each in (plane, plane.orthogonal())]
+
+
+def _curvature_radius(transverse: Sequence[NDArray], radii: NDArray) -> tuple[float, float]:
+    """The interval (230) at κ, the fitted coefficient of r⁴ in the transverse variance."""
+    contrasts, ratios = scale_contrasts(transverse)[0], radii[1:] / radii[0]
+    amplitude = float(profile_loss(contrasts, ratios, np.eye(len(ratios)), 4)[1]) / radii[0] ** 4
+    enclosure = curvature_radius(amplitude, amplitude)
+    return enclosure.lower, enclosure.upper
+
+
 def _profile(streams: Streams, setup: Surface, config: Diagnostics) -> dict[str, xr.Variable]:
     """The model of Appendix I.1: at scale r the latent law is the surface over the disk |U| ≤ r.
 
     Its variances are exactly r²/2 along the tangent plane and c²r⁴/12 across it.
     """
-    surface, radii = Paraboloid(setup.bend), np.array(config.radii[::-1])
+    radii = np.array(config.radii[::-1])
     ratios, shape = radii[1:] / radii[0], (config.profile_trials, 2)
     exponent, error, lower, upper, naive = np.full((5, *shape), np.nan)
     reason, curvature = np.zeros(shape, np.int8), np.empty(shape)
     for trial in range(config.profile_trials):
-        terms = []
-        for radius in radii:
-            rng = streams.generator("profile", trial, radius)
-            latent = surface.sample(config.design_points + 2 * config.profile_pairs, rng, radius**2)
-            views = averaged_views(latent, setup.noise_sd, rng)
-            plane = Projector(principal_axes(views[: config.design_points]).axes[:, :2])
-            held_out = pairs.disjoint_pairs(views[config.design_points :])
-            terms.append([each.squared_norms(held_out) for each in (plane, plane.orthogonal())])
-        for part, blocks in enumerate(zip(*terms, strict=True)):
+        terms = [
+            _pair_terms(streams.generator("profile", trial, r), r, setup, config) for r in radii
+        ]
+        tangent, transverse = zip(*terms, strict=True)
+        curvature[trial] = _curvature_radius(transverse, radii)
+        for part, blocks in enumerate((tangent, transverse)):
             contrasts, covariance = scale_contrasts(blocks)
             fit = profile_exponent(contrasts, covariance, ratios=ratios, domain=setup.domain)
             if isinstance(fit, Abstention):
@@ -52,12 +71,6 @@ def _profile(streams: Streams, setup: Surface, config: Diagnostics) -> dict[str,
             lower[trial, part], upper[trial, part] = wald.lower, wald.upper
             if np.all(contrasts > 0):
                 naive[trial, part] = np.polyfit(np.log(ratios), np.log(contrasts), 1)[0]
-        # The last contrasts are the transverse ones; κ is their amplitude at the exponent 4.
-        amplitude = (
-            float(profile_loss(contrasts, ratios, np.eye(len(ratios)), 4)[1]) / radii[0] ** 4
-        )
-        enclosure = curvature_radius(amplitude, amplitude)
-        curvature[trial] = enclosure.lower, enclosure.upper
     return {
         "exponent": variable("trial part", exponent, "profile exponent"),
         "standard_error": variable("trial part", error, "sandwich standard error"),
@@ -90,7 +103,7 @@ def _covariance(streams: Streams, setup: Surface, config: Diagnostics) -> dict[s
             (
                 np.linalg.norm(estimate.matrix - truth, 2),
                 estimate.radius,
-                argmax.reason if isinstance(argmax, Abstention) else 0,
+                argmax.reason if isinstance(argmax, Abstention) else Reason.NONE,
                 np.nan if isinstance(plane, Abstention) else plane.distance,
                 np.linalg.norm(estimate.spectrum()[1][2, :2]),
             )
