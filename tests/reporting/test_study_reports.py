@@ -11,6 +11,7 @@ from scipy import stats
 from lowdim.config.base import Decreasing, Increasing
 from lowdim.config.learned import Surface
 from lowdim.config.mass import MassConfig
+from lowdim.config.single_view import SlopeTrials
 from lowdim.pipeline.seeds import Streams
 from lowdim.reporting import mass as mass_report
 from lowdim.reporting.binomial import failure_bound
@@ -36,6 +37,11 @@ def test_a_sweep_is_ordered_and_has_no_repeats(kind, good):
     for bad in (good[::-1], [1, 1], [], [0]):
         with pytest.raises(ValidationError):
             sweep.validate_python(bad)
+
+
+def test_a_sweep_keeps_the_length_that_its_field_asks_for():
+    with pytest.raises(ValidationError, match="radii"):
+        SlopeTrials(sizes=[50], radii=[0.1], trials=2)
 
 
 def test_a_domain_without_the_true_exponents_is_refused():

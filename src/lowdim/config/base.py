@@ -13,6 +13,9 @@ _Value = TypeVar("_Value")
 
 def _ordered(*, reverse: bool) -> AfterValidator:
     def check(values: list) -> list:
+        # Not a `min_length`, which would override a greater one on the field.
+        if not values:
+            raise ValueError("give at least one value")
         if values != sorted(set(values), reverse=reverse):
             raise ValueError(f"the values must strictly {'decrease' if reverse else 'increase'}")
         return values
@@ -21,8 +24,8 @@ def _ordered(*, reverse: bool) -> AfterValidator:
 
 
 # The values that a study sweeps, as in ``Increasing[PositiveInt]``: at least one, each once.
-Increasing = Annotated[list[_Value], Field(min_length=1), _ordered(reverse=False)]
-Decreasing = Annotated[list[_Value], Field(min_length=1), _ordered(reverse=True)]
+Increasing = Annotated[list[_Value], _ordered(reverse=False)]
+Decreasing = Annotated[list[_Value], _ordered(reverse=True)]
 
 
 class Section(BaseModel):
