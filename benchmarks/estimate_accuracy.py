@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import skdim
-from estimate_manifolds import add_noise, held_out_manifolds, unit_radius
+from estimate_manifolds import add_noise, development_manifolds, unit_radius
 from matplotlib.figure import Figure
 from sklearn.neighbors import NearestNeighbors
 
@@ -65,8 +65,8 @@ def suites(seed):
     truth = benchmark.truth["Intrinsic Dimension"]
     clouds = benchmark.generate(n=POINTS).items()
     yield "scikit-dimension", {name: (truth[name], unit_radius(x)) for name, x in clouds}, NOISES
-    held_out = held_out_manifolds(POINTS, np.random.default_rng(seed))
-    yield "held out", held_out, NOISES | HARDER_NOISES
+    curved = development_manifolds(POINTS, np.random.default_rng(seed))
+    yield "development", curved, NOISES | HARDER_NOISES
 
 
 def measure(seed, methods):

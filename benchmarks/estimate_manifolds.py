@@ -85,8 +85,8 @@ def _sphere(n, d, rng):
     return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
-def held_out_manifolds(n, rng):
-    """{name: (dimension, points)} in R^50 or more. The estimator was never tuned on these."""
+def development_manifolds(n, rng):
+    """{name: (dimension, points)} in R^50 or more. These were looked at while shaping the rule."""
 
     def uniform(count, low=0.0, high=1.0):
         return rng.uniform(low, high, (count, n))
