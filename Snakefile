@@ -12,14 +12,13 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-
-
-for _area in ["ks", "projection", "dimension", "residual", "energy", "msim", "datasets"]:
-    if Path(f"workflow/rules/{_area}.smk").exists():
-
-        include: f"workflow/rules/{_area}.smk"
-
-
+include: "workflow/rules/dimension.smk"
+include: "workflow/rules/residual.smk"
+include: "workflow/rules/energy.smk"
+include: "workflow/rules/projection.smk"
+include: "workflow/rules/ks.smk"
+include: "workflow/rules/msim.smk"
+include: "workflow/rules/datasets.smk"
 include: "workflow/rules/manuscript.smk"
 include: "workflow/rules/stages.smk"
 

@@ -8,7 +8,8 @@ from lowdim.config.sharp_energy import StressCase
 from lowdim.config.single_view import SlopeTrials
 from lowdim.geometry.abstention import Reason
 from lowdim.pipeline.seeds import Streams
-from lowdim.reporting.energy_scores import misses, rms, scored
+from lowdim.reporting.energy_scores import rms, scored
+from lowdim.reporting.scores import misses
 from lowdim.studies import cantor, sharp_energy, single_view
 from lowdim.studies.energy_trials import paper_fit
 

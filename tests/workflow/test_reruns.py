@@ -16,7 +16,7 @@ def ensemble(**values):
 
 
 def test_a_second_run_has_nothing_to_do(built):
-    assert PDF <= built.everything
+    assert built.everything >= PDF
     assert built.jobs() == set()
 
 
@@ -38,7 +38,7 @@ def test_an_msim_parameter_reruns_nothing_of_ks(moved):
     moved.configure({"msim": {"sgd": {"protocol": {"target": 0.6}}}})
     planned = moved.planned()
     assert rules(planned) == {"msim_runs"}
-    assert PDF <= planned
+    assert planned >= PDF
     assert not [name for name in planned if "ks_" in name]
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from snakemake.common.configfile import load_configfile
 from snakemake.settings.types import DeploymentMethod
-from snakemake.utils import update_config
 
 # Jobs run this checkout's code, on this interpreter unless conda gives them another.
 sys.path.insert(0, str(Path("src").resolve()))
@@ -70,26 +69,12 @@ def require_latex(job):
         raise PipelineError("latexmk is missing. Start with ./run snakemake, which sees to TeX.")
 
 
-def with_parts(raw):
-    merged = load_configfile("config/config.yaml")
-    for part in sorted(Path("config/parts").glob("*.yaml")):
-        update_config(merged, load_configfile(part))
-    if any(Path(f).name == "quick.yaml" for f in workflow.overwrite_configfiles) and raw:
-        for part in sorted(Path("config/quick-parts").glob("*.yaml")):
-            update_config(merged, load_configfile(part))
-    update_config(merged, raw)
-    return merged
-
-
 with user_errors():
-    settings = validate(with_parts(config))
-    paper = validate(with_parts({}))
+    settings = validate(config)
+    paper = validate(load_configfile("config/config.yaml"))
 
-published = [
-    row
-    for part in sorted(Path("reference/parts").glob("*.csv"))
-    for row in csv.DictReader(part.open(encoding="utf-8", newline=""), restval="")
-]
+with open("reference/published.csv", encoding="utf-8-sig", newline="") as table:
+    published = list(csv.DictReader(table, restval=""))
 uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 plan = Plan(
     root=Path("results", settings.name),

@@ -4,13 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
 
-from lowdim.config.base import Probability, Section
-
-
-def _increasing(values: list) -> list:
-    if values != sorted(set(values)):
-        raise ValueError("the values must increase")
-    return values
+from lowdim.config.base import Increasing, Probability, Section
 
 
 def _distinct(values: list) -> list:
@@ -25,8 +19,8 @@ Width = Annotated[int, Field(ge=3)]
 Repeats = Annotated[int, Field(ge=2)]
 Shift = Annotated[float, Field(ge=-1.25, le=1.25)]
 Objective = Literal["linear", "correlation", "squared"]
-Depths = Annotated[list[Depth], Field(min_length=1), AfterValidator(_increasing)]
-Widths = Annotated[list[Width], Field(min_length=2), AfterValidator(_increasing)]
+Depths = Increasing[Depth]
+Widths = Annotated[Increasing[Width], Field(min_length=2)]
 Shifts = Annotated[list[Shift], Field(min_length=1), AfterValidator(_distinct)]
 Cases = (Field(min_length=1), AfterValidator(_distinct))
 
@@ -224,7 +218,7 @@ class Separation(Section):
     """The link, tanh(x + shift)."""
     width: int = Field(ge=3, le=80)
     """d. The bound uses the chaoses 2 to 4, and the last has d^4 entries."""
-    neurons: Annotated[list[PositiveInt], Field(min_length=1), AfterValidator(_increasing)]
+    neurons: Increasing[PositiveInt]
     """Sizes M of the shallow network."""
     batches: PositiveInt
     """Its Adam steps."""

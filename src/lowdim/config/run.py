@@ -1,13 +1,28 @@
 """The config of a whole run."""
 
-import importlib
-import pkgutil
-from pathlib import Path
 from typing import Any
 
-from pydantic import Field, NonNegativeInt, ValidationError, create_model
+from pydantic import Field, NonNegativeInt, ValidationError
 
+from lowdim.config.analysis_view import AnalysisViewConfig
 from lowdim.config.base import Section, Slug
+from lowdim.config.cantor import CantorConfig
+from lowdim.config.circle import CircleConfig
+from lowdim.config.covariance import CovarianceConfig
+from lowdim.config.datasets import DatasetsConfig
+from lowdim.config.digits import DigitsConfig
+from lowdim.config.flows import FlowsConfig
+from lowdim.config.ks import KsConfig
+from lowdim.config.learned import LearnedConfig
+from lowdim.config.mass import MassConfig
+from lowdim.config.msim import MsimConfig
+from lowdim.config.residual import ResidualConfig
+from lowdim.config.sharp_denoise import SharpDenoiseConfig
+from lowdim.config.sharp_energy import SharpEnergyConfig
+from lowdim.config.sharp_mass import SharpMassConfig
+from lowdim.config.sharp_residual import SharpResidualConfig
+from lowdim.config.single_view import SingleViewConfig
+from lowdim.config.surfaces import SurfacesConfig
 
 
 class Run(Section):
@@ -19,18 +34,25 @@ class Run(Section):
     """Plain text for a box on the manuscript's first page; empty for none."""
     studies: list[str] | None = Field(min_length=1)
     """The studies to run and to report; `null` for all."""
-
-
-_sections: dict[str, Any] = {}
-for _module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-    _name = _module.name.title().replace("_", "") + "Config"
-    if _model := getattr(
-        importlib.import_module(f"lowdim.config.{_module.name}") if _module.name != "run" else None,
-        _name,
-        None,
-    ):
-        _sections[_module.name] = (_model, ...)
-RunConfig = create_model("RunConfig", __base__=Run, **_sections)
+    covariance: CovarianceConfig
+    analysis_view: AnalysisViewConfig
+    mass: MassConfig
+    sharp_mass: SharpMassConfig
+    residual: ResidualConfig
+    learned: LearnedConfig
+    sharp_residual: SharpResidualConfig
+    cantor: CantorConfig
+    single_view: SingleViewConfig
+    sharp_energy: SharpEnergyConfig
+    circle: CircleConfig
+    surfaces: SurfacesConfig
+    flows: FlowsConfig
+    digits: DigitsConfig
+    sharp_denoise: SharpDenoiseConfig
+    ks: KsConfig
+    msim: MsimConfig
+    datasets: DatasetsConfig
+    """Your own files and the verbs to run on them; see [own-data.md](own-data.md)."""
 
 
 class ConfigError(ValueError):
@@ -40,17 +62,18 @@ class ConfigError(ValueError):
 def validate(raw: dict[str, Any]) -> Run:
     """Check a merged config, and name every offending key."""
     try:
-        return RunConfig.model_validate(raw)
+        return Run.model_validate(raw)
     except ValidationError as error:
         lines = []
         for problem in error.errors():
             key = ".".join(map(str, problem["loc"]))
+            message = problem["msg"].removeprefix("Value error, ")
             if problem["type"] == "extra_forbidden":
                 lines.append(f"  {key}: unknown key; docs/config.md lists the keys")
             elif isinstance(problem["input"], dict):
-                lines.append(f"  {key}: {problem['msg'].removeprefix('Value error, ')}")
+                lines.append(f"  {key}: {message}")
             else:
-                lines.append(f"  {key}: {problem['msg']}, but it is {problem['input']!r}")
+                lines.append(f"  {key}: {message}, but it is {problem['input']!r}")
         raise ConfigError("\n".join(["The config is not valid:", *lines])) from None
 
 

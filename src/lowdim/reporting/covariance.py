@@ -48,7 +48,7 @@ def report(report: Report, spectra: xr.Dataset) -> Report:
             for order, value in enumerate(eigenvalues[0], 1)
         ]
         whole = [
-            report.exact(f"whole.{law}.{order}", value, spec=".3g")
+            report.exact(f"whole.{law}.{order}", value, rounded=False, spec=".3g")
             for order, value in enumerate(eigenvalues[-1], 1)
         ]
         change = float(one["radius"][np.argmax(ranks != ranks[0])])

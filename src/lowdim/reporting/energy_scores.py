@@ -7,9 +7,7 @@ import xarray as xr
 
 from lowdim.config.energy_fit import EnergyFit
 from lowdim.reporting.report import Report
-from lowdim.reporting.scores import finite, misses
-
-__all__ = ["declare_fit", "finite", "misses", "rms", "scored"]
+from lowdim.reporting.scores import misses
 
 
 def scored(fits: xr.Dataset) -> xr.Dataset:

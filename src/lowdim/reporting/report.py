@@ -64,9 +64,20 @@ class Report:
         row = self._row(name)
         return row.value if row else None
 
-    def exact(self, name: str, observed: Any, *, slack: float = 0.0, spec: str = ".6g") -> str:
-        """A value without sampling error. `slack` is a proved bound on its numerical error."""
-        return self._point(name, observed, slack, spec)
+    def exact(
+        self,
+        name: str,
+        observed: Any,
+        *,
+        slack: float = 0.0,
+        rounded: bool = True,
+        spec: str = ".6g",
+    ) -> str:
+        """A value without sampling error. `slack` is a proved bound on its numerical error.
+
+        A published value that is not `rounded` gets no allowance for its last digit.
+        """
+        return self._point(name, observed, slack, spec, rounded=rounded)
 
     def monte_carlo(
         self,
@@ -159,10 +170,12 @@ class Report:
     def _row(self, name: str) -> Published | None:
         return next((row for row in self.published if row.id == f"{self.study}.{name}"), None)
 
-    def _point(self, name: str, observed: Any, tolerance: float, spec: str) -> str:
+    def _point(
+        self, name: str, observed: Any, tolerance: float, spec: str, *, rounded: bool = True
+    ) -> str:
         if row := self._row(name):
             expected = float(Fraction(row.value))
-            tolerance += claims.rounding(row.value)
+            tolerance += claims.rounding(row.value) if rounded else 0
             holds = abs(float(observed) - expected) <= tolerance + 1e-12 * abs(expected)
             self._judge(row, _digits(observed), tolerance, holds)
         return self._cell(name, latex.number(observed, spec))

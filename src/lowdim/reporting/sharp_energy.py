@@ -7,9 +7,10 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from lowdim.config.energy_fit import EnergyFit
-from lowdim.reporting.energy_scores import declare_fit, finite, misses, rms, scored
+from lowdim.reporting.energy_scores import declare_fit, rms, scored
 from lowdim.reporting.latex import escape, number
 from lowdim.reporting.report import Report
+from lowdim.reporting.scores import finite, misses
 from lowdim.reporting.style import legend_below, panels, series
 
 
