@@ -95,9 +95,7 @@ def spoiled(how):
     return np.concatenate([views, views[:40]]) if how == "duplicates" else views
 
 
-@pytest.mark.parametrize(
-    "how", ["not isotropic", "not equal", "not Gaussian", "order", "duplicates"]
-)
+@pytest.mark.parametrize("how", ["not equal", "not Gaussian", "order", "duplicates"])
 def test_a_refuted_premise_gives_an_abstention_with_its_cause(how):
     result = certify(spoiled(how), **SPHERE)
     assert (result.dimension, result.anchors[0].cause) == (None, Reason.PREMISE_REFUTED)
@@ -111,6 +109,42 @@ def test_a_declared_bound_excuses_anisotropy_and_nothing_else():
     assert (
         "not equal" in certify(spoiled("not equal") * [1, 1, 0.5], **SPHERE, noise_sd=0.01).reason
     )
+
+
+def test_anisotropic_noise_is_calibrated_on_its_noisiest_direction():
+    result = certify(spoiled("not isotropic"), **SPHERE)
+    assert (result.dimension, result.isotropic, result.notes) == (2, False, ())
+    assert 0.004 <= result.noise_sd_bound <= 0.0043
+    assert "not equal" in certify(spoiled("not equal") * [1, 1, 0.5], **SPHERE).reason
+
+
+def test_noise_in_one_direction_does_not_pass_for_a_dimension(no_cure):
+    """A pooled level would put this noise five times too low, and refute the truth."""
+    rng, risk, trials = np.random.default_rng(5), 0.2, 40
+    sd, wrong, short = np.r_[0.001, 0.02, [0.001] * 23], 0, 0
+    for _ in range(trials):
+        clean = np.pad(rng.uniform(-1, 1, (200, 1)), [(0, 0), (0, 24)])
+        clean[0] = 0
+        result = certify(observe(clean, rng, 2, sd), anchor=0, curvature=0, radius=1, risk=risk)
+        wrong += 1 not in result.anchors[0].retained
+        short += result.noise_sd_bound < 0.02
+    assert wrong <= stats.binom.ppf(0.999, trials, risk)
+    assert short <= stats.binom.ppf(0.999, trials, 0.04 * risk)
+
+
+def test_anisotropy_with_too_few_replicates_to_test_the_rest_is_an_abstention():
+    rng = np.random.default_rng(6)
+    views = observe(rng.normal(size=(50, 40)), rng, 2, np.r_[0.1, [0.01] * 39])
+    result = certify(views, **SPHERE)
+    assert result.anchors[0].cause == Reason.PREMISE_REFUTED
+    assert "not isotropic" in result.reason
+    assert "110 more replicates" in result.reason
+
+
+def test_a_constant_feature_changes_nothing():
+    plain, padded = (certify(np.pad(sphere(), [(0, 0), (0, 0), (0, k)]), **SPHERE) for k in (0, 2))
+    assert (padded.anchors, padded.noise_sd_bound) == (plain.anchors, plain.noise_sd_bound)
+    assert padded.notes == ("Constant features were left out: 3, 4.",)
 
 
 def test_single_views_need_a_declared_noise():

@@ -124,10 +124,31 @@ def test_the_theiler_window_keeps_neighbours_in_time_from_passing_for_a_curve():
     assert "time series" in windowed.no_interval
 
 
-def test_anisotropic_noise_gets_no_interval():
-    result = correlation(circle(1000, 0.02) * [1, 1, 3])
+@pytest.mark.parametrize(
+    ("stretch", "noise_sd", "cause"), [(10, None, "not isotropic"), (1, 0.001, "replicates show")]
+)
+def test_refuted_noise_gets_no_interval_and_radii_beyond_its_reach(stretch, noise_sd, cause):
+    result = correlation(circle(1000, 0.01) * [1, 1, stretch], noise_sd=noise_sd)
+    assert result.dimension == pytest.approx(circle_slope(result.radii), abs=0.05)
     assert result.interval is None
-    assert "not isotropic" in result.no_interval
+    assert cause in result.no_interval
+
+
+def test_a_constant_feature_changes_nothing():
+    views = circle(500, 0.05)
+    assert correlation(np.pad(views, [(0, 0), (0, 0), (0, 4)])).slope == correlation(views).slope
+
+
+@pytest.mark.parametrize("count", [50, 80])
+def test_few_points_give_a_rough_slope_and_not_that_of_the_whole_cloud(count):
+    result = correlation(np.random.default_rng(0).random((count, 2)))
+    assert result.dimension == pytest.approx(1.8, abs=0.4)
+    assert "Few pairs" in result.notes[0]
+
+
+def test_a_dimension_beyond_the_points_reach_is_flagged():
+    result = correlation(np.random.default_rng(0).standard_normal((512, 50)))
+    assert "may be far above" in result.notes[0]
 
 
 def test_embedding_and_lag():
@@ -140,6 +161,9 @@ def test_embedding_and_lag():
 def test_no_answer_says_why():
     assert "50 distinct points" in correlation(circle(20, 0.01)).reason
     assert "50 distinct points" in correlation(np.ones((200, 3))).reason
+    ordered = circle(500, 0.01)
+    ordered = ordered[np.argsort(np.arctan2(ordered[:, 0, 1], ordered[:, 0, 0]))]
+    assert "shuffle" in correlation(ordered[:, 1]).reason
     assert "below the noise" in correlation(circle(200, 0.1), radii=(0.01, 0.5)).reason
 
 

@@ -50,6 +50,10 @@ def test_shuffled_rows_with_unequal_counts_are_grouped_and_rebuilt():
         ("barcode", np.random.default_rng(0).permutation(1000)[:60]),
         ("y", np.arange(60) % 3),
         ("time", np.sqrt(np.arange(60))),
+        ("t", np.sqrt(np.arange(60))),
+        ("Elapsed time (s)", np.sqrt(np.arange(60) % 20)),
+        ("mouse", np.arange(60) % 30),
+        ("stamp", np.arange(60) ** 2 // 50),
         ("species", ["p", "q"] * 30),
         ("batch_id", np.arange(60) // 20),
     ],
@@ -59,6 +63,27 @@ def test_ids_and_labels_are_set_aside_with_a_note(name, values):
     assert sample.feature_names == ("a", "b", "c")
     assert sample.n_points == 60
     assert f"'{name}'" in sample.notes[0]
+
+
+def test_a_column_in_other_units_is_pointed_out():
+    assert "'c' varies" in as_sample(table() * [1, 1, 1000]).notes[0]
+    assert as_sample(table().assign(reaction_time=normal(60) + 3)).notes == ()
+
+
+def test_replicates_under_another_name_are_pointed_out_but_not_merged():
+    wells = np.arange(60) // 2
+    frame = (table() * 0.01 + normal(30, 3)[wells]).assign(well=[f"w{well}" for well in wells])
+    sample = as_sample(frame)
+    assert sample.n_points == 60
+    assert "'well' are alike" in sample.notes[1]
+
+
+def test_a_path_is_read_and_features_may_be_a_range(tmp_path):
+    table().assign(d=normal(60)).to_csv(tmp_path / "data.csv")
+    assert as_sample(tmp_path / "data.csv").feature_names == ("a", "b", "c", "d")
+    assert as_sample(str(tmp_path / "data.csv"), features=["b:d"]).feature_names == ("b", "c", "d")
+    with pytest.raises(InputError, match="no column 'd:b'"):
+        as_sample(tmp_path / "data.csv", features=["d:b"])
 
 
 def test_counts_and_named_features_are_kept():

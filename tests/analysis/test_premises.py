@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lowdim.analysis.inputs import as_sample
-from lowdim.analysis.premises import Premise, check_premises
+from lowdim.analysis.premises import Premise, check_premises, repeated_rows
 
 
 def refuted(data):
@@ -56,3 +56,14 @@ def test_duplicates_are_counted_and_located():
     points[[50, 80]] = points[3]
     (found,) = check_premises(as_sample(points))
     assert found.detail.startswith("2 of 100 rows are duplicates of earlier ones (at 50, 80)")
+
+
+def test_rows_that_coincide_by_fine_rounding_are_no_duplicates():
+    rng = np.random.default_rng(2)
+    angle = rng.uniform(0, 2 * np.pi, (1000, 1))
+    views = np.stack([np.cos(angle), np.sin(angle)], axis=-1) + rng.normal(0, 0.01, (1000, 4, 2))
+    views = views.round(3)
+    assert repeated_rows(views.reshape(-1, 2)).sum() > 10
+    assert refuted(views) == []
+    assert Premise.DISTINCT_ROWS in refuted(np.concatenate([views, views[:20]]))
+    assert Premise.DISTINCT_ROWS in refuted(views.round(1))

@@ -208,3 +208,8 @@ def test_size_limits_are_checked_before_reading(tmp_path, monkeypatch):
     for path in (saved(tmp_path, table()), tmp_path / "a.npz", tmp_path / "a.parquet"):
         with pytest.raises(InputError, match="limit"):
             read(path)
+
+
+def test_unicode_text_is_read_by_its_byte_order_mark(tmp_path):
+    path = saved(tmp_path, table("\t"), "data.txt", "utf-16")
+    np.testing.assert_array_equal(read(path).rows, VALUES)

@@ -4,7 +4,7 @@ The certificate is `geometry.sharp_mass.certify_dimension`. This module secures 
 
 - an anchor's own row is never among the views that it is compared with;
 - the noise is calibrated on the contrasts between replicates, which under Gaussian noise are
-  independent of the averaged views;
+  independent of the averaged views; anisotropic noise is calibrated on its noisiest direction;
 - a radius that is not given is chosen on other rows than the anchors, views and calibration;
 - all points are averaged over the same number of views, so their errors have one law;
 - the risk is divided among the anchors;
@@ -18,13 +18,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lowdim.analysis.certificate_premises import examine
 from lowdim.analysis.certificate_result import AnchorVerdict, Certificate
 from lowdim.analysis.cure import Cure, find_cure
 from lowdim.analysis.errors import InputError
 from lowdim.analysis.estimation import estimate
-from lowdim.analysis.inputs import as_sample
-from lowdim.analysis.options import require_number, require_risk, require_spread, require_whole
-from lowdim.analysis.refusal import refuse_certificate
+from lowdim.analysis.inputs import as_sample, load_for_distances
+from lowdim.analysis.options import require_number, require_risk, require_whole
 from lowdim.analysis.sample import Progress, Sample
 from lowdim.geometry.abstention import Abstention, Reason
 from lowdim.geometry.local_class import LocalClass
@@ -32,7 +32,6 @@ from lowdim.geometry.localisation import distances_from
 from lowdim.geometry.noise import replicate_scatter
 from lowdim.geometry.sharp_mass import Calibration, SharpCertificate, certify_dimension
 
-MAX_FEATURES = 5_000
 _PILOT_SHARE, _MAX_PILOT, _MIN_PILOT, _PILOT_ANCHORS = 0.25, 5_000, 10, 8
 _ENOUGH_NEIGHBOURS = 256  # a radius that holds so many pilot rows is not grown further
 _ESTIMABLE = 50
@@ -69,7 +68,7 @@ def certify(
             the points, which are then set aside; it is at most 1 / 2K.
         risk: the error probability, shared among the anchors.
         noise_sd: a known bound on one view's noise, as a standard deviation in any direction.
-            The noise then need not be isotropic. By default it is calibrated on the replicates.
+            By default it is calibrated on the replicates.
         density_slope: ℓ. The density differs from that at the anchor by a share of at most ℓ
             times the distance. 0 declares it constant.
         seed: fixes which rows are set aside, and the order in which the others are scored.
@@ -85,13 +84,7 @@ def certify(
         require_number("noise_sd", noise_sd)
     sample = as_sample(data, id_column=id_column, features=features)
     anchors = _anchors(anchor, sample.n_points)
-    if sample.n_features > MAX_FEATURES:
-        raise InputError(
-            f"certify takes at most {MAX_FEATURES:,} features, and the data have "
-            f"{sample.n_features:,}; project them with a map that does not depend on the data."
-        )
-    sample = sample.load()
-    require_spread(np.ptp(sample.rows, axis=0).max())
+    sample = load_for_distances(sample)
     declared, share = LocalClass(curvature, density_slope), risk / len(anchors)
     rng = np.random.default_rng(seed)
 
@@ -108,7 +101,7 @@ def certify(
         replicates=int(sample.counts[kept].min()),
         notes=sample.notes + notes,
     )
-    refusal = refuse_certificate(sample, noise_sd)
+    refusal, isotropic = examine(sample, noise_sd)
     if not refusal and radius is None and n_pilot < _MIN_PILOT:
         refusal = Abstention(
             Reason.TOO_FEW_POINTS,
@@ -123,9 +116,12 @@ def certify(
 
     views = (sample if len(kept) == sample.n_points else sample.take(kept)).views()
     aside = np.isin(kept, rng.permutation(others)[:n_pilot])
-    radius = radius or _choose_radius(views[aside], declared, noise_sd, share, rng)
+    if radius is None:
+        pilot = views[aside]
+        pilot_noise = _noise(pilot, noise_sd, isotropic)
+        radius = _choose_radius(pilot.mean(axis=1), declared, pilot_noise, share, rng)
     views, positions = views[~aside], np.searchsorted(kept[~aside], anchors)
-    means, noise = views.mean(axis=1), _noise(views, noise_sd)
+    means, noise = views.mean(axis=1), _noise(views, noise_sd, isotropic)
 
     verdicts = []
     for row, position in zip(anchors, positions, strict=True):
@@ -147,6 +143,7 @@ def certify(
         radius=radius,
         set_aside=n_pilot,
         noise_sd_bound=float(np.sqrt(found.noise_upper * views.shape[1])),
+        isotropic=isotropic,
         cure=cure,
         neighbourhood=_neighbourhood(means, positions[0], radius),
     )
@@ -176,11 +173,24 @@ def _comparable_points(
     return kept, tuple(notes)
 
 
-def _noise(views: NDArray[np.float64], noise_sd: float | None) -> float | Calibration:
-    """What bounds the variance of the averages of (points, replicates, features) views."""
+def _noise(
+    views: NDArray[np.float64], noise_sd: float | None, isotropic: bool
+) -> float | Calibration:
+    """What bounds the variance of the averages of (points, replicates, features) views.
+
+    Along the noisiest direction, of variance λ, the scatter within points is λ χ²(m), where m is
+    the number of contrasts. The scatter's top eigenvalue is at least that, so it bounds λ as
+    surely as a χ² sum would. Under isotropy this bound is never below the pooled one, so
+    switching to it on a test's verdict spends no risk.
+    """
+    points, replicates, features = views.shape
     if noise_sd is not None:
-        return noise_sd**2 / views.shape[1]
-    return Calibration(*replicate_scatter(views), views.shape[1])
+        return noise_sd**2 / replicates
+    if isotropic:
+        return Calibration(*replicate_scatter(views), replicates)
+    within = (views - views.mean(axis=1, keepdims=True)).reshape(-1, features)
+    largest = float(np.linalg.eigvalsh(within.T @ within)[-1])
+    return Calibration(largest, points * (replicates - 1), replicates)
 
 
 def _certify_row(
@@ -199,17 +209,16 @@ def _certify_row(
 
 
 def _choose_radius(
-    pilot: NDArray[np.float64],
+    views: NDArray[np.float64],
     declared: LocalClass,
-    noise_sd: float | None,
+    noise: float | Calibration,
     risk: float,
     rng: np.random.Generator,
 ) -> float:
-    """The smallest radius at which the pilot certifies most of its own rows, or else its best.
+    """The smallest radius at which most of the rows set aside are certified, or else the best.
 
     The smallest asks least of the declared bounds, and the other rows are three times as many.
     """
-    views, noise = pilot.mean(axis=1), _noise(pilot, noise_sd)
     rows = rng.choice(len(views), _PILOT_ANCHORS, replace=False)
     reaches = np.median([np.sort(distances_from(views[row], views)) for row in rows], axis=0)
     steepest = max(declared.curvature, declared.holder_constant)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lowdim.analysis.blank_plot import draw_message
 from lowdim.analysis.cure import Cure
 from lowdim.analysis.errors import listing
 from lowdim.analysis.results import BULK, Result
@@ -68,6 +67,8 @@ class Certificate(Result):
         radius: given, or chosen on `set_aside` points.
         noise_sd_bound: the declared or calibrated bound on one view's noise; None if nothing
             was tested.
+        isotropic: False if the replicates show anisotropic noise. The bound is then that of
+            the noisiest direction.
         cure: for the first anchor whose abstention more data could cure, about how much more.
     """
 
@@ -81,6 +82,7 @@ class Certificate(Result):
     replicates: int
     set_aside: int = 0
     noise_sd_bound: float | None = None
+    isotropic: bool = True
     cure: Cure | None = None
     neighbourhood: NDArray[np.float64] | None = field(default=None, metadata=BULK)
 
@@ -104,7 +106,9 @@ class Certificate(Result):
             return "The anchors have different dimensions."
         shown = next((one for one in silent if self.cure and one.row == self.cure.row), silent[0])
         where = f"At point {shown.name}: " if self._tested and len(self.anchors) > 1 else ""
-        return f"{where}{shown.reason} {self.cure or ''}".strip()
+        uneven = "The noise is not isotropic, so its noisiest direction sets the margins."
+        parts = [shown.reason, None if self.isotropic else uneven, self.cure]
+        return where + " ".join(str(part) for part in parts if part)
 
     @property
     def _tested(self) -> bool:
@@ -133,6 +137,8 @@ class Certificate(Result):
             f"{density if self.density_slope else 'constant density'}"
         )
         lines["noise"] = f"standard deviation at most {self.noise_sd_bound:.3g} in one view"
+        if not self.isotropic:
+            lines["noise"] += ", along its noisiest direction"
         for verdict in self.anchors[:_SHOWN_ANCHORS]:
             answer = f"dimension {verdict.dimension}" if verdict.dimension else "abstains"
             lines[f"point {verdict.name}"] = f"{answer}; neighbours: {verdict.neighbours:,}"
@@ -169,7 +175,7 @@ class Certificate(Result):
 
     def draw(self, figure: "Figure") -> None:
         if self.neighbourhood is None:
-            draw_message(figure, self.headline())
+            self.draw_headline(figure)
             return
         left, right = figure.subplots(1, 2, width_ratios=[1, 1.3])
         self._draw_neighbourhood(left, self.neighbourhood)

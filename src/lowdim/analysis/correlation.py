@@ -8,7 +8,6 @@ looking at the data, at no further risk.
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -17,14 +16,27 @@ from scipy.spatial.distance import pdist
 
 from lowdim.analysis.correlation_result import Correlation, Slope
 from lowdim.analysis.errors import InputError
-from lowdim.analysis.inputs import as_sample
+from lowdim.analysis.inputs import MAX_DISTANCE_FEATURES, as_sample, load_for_distances
 from lowdim.analysis.noise_bend import fit_noise
-from lowdim.analysis.options import require_number, require_risk, require_spread, require_whole
-from lowdim.analysis.premises import check_noise, check_serial_dependence, repeated_rows
+from lowdim.analysis.options import require_number, require_risk, require_whole
+from lowdim.analysis.premises import (
+    FALSE_ALARM,
+    check_noise,
+    check_serial_dependence,
+    repeated_rows,
+    rounding_steps,
+)
 from lowdim.analysis.sample import Progress, Sample
+from lowdim.analysis.scaling_range import (
+    SLOPE_ERROR,
+    choose_slopes,
+    is_precise,
+    radius_grid,
+    slope_between,
+)
 from lowdim.analysis.series import decorrelation_lag, delay_embedding
 from lowdim.geometry.abstention import Abstention
-from lowdim.geometry.energy import EnergyIntervals, log_slope, slope_interval
+from lowdim.geometry.energy import EnergyIntervals
 from lowdim.geometry.noise import NoiseInterval, chi_square_interval
 from lowdim.geometry.sharp_energy import MAX_PAIRS, energy_estimates, sharp_energy_intervals
 from lowdim.geometry.single_view_noise import sharp_noise_interval
@@ -32,21 +44,62 @@ from lowdim.geometry.single_view_noise import sharp_noise_interval
 Array = NDArray[np.float64]
 
 MIN_POINTS = 50
-MAX_FEATURES = 5_000
 _PILOT = 64
 _NOISE_SHARE = 0.2  # of the risk
-_OCTAVE = 2  # radii of the grid in a factor of two
-_SLOPE_ERROR = 0.03  # the sampling error, relative to the slope, that sets the finest radius
-_PLATEAU = 0.04  # how far the slope may drift within the scaling range, relative to its size
+_LOCAL, _GLOBAL = 0.15, 0.5  # values of E(r) at which the whole cloud bends the slope, and sets it
+_UNCORRECTED_REACH = 4  # so many standard deviations, beyond which the kind of noise matters little
+
+
+@dataclass(frozen=True)
+class _Cloud:
+    """The points whose pairs are summed. `doubts` say why they get no interval.
+
+    In a time series, pairs at most `window` steps apart are left out, and a close return lasts
+    about `lag` steps.
+    """
+
+    points: Array
+    doubts: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    delay: int | None = None
+    window: int | None = None
+    lag: int = 1
+
+    @property
+    def max_pairs(self) -> int:
+        """Wide data cost more for each pair, so fewer are sampled."""
+        return max(MAX_PAIRS * 16 // max(16, self.points.shape[1]), 8 * len(self.points))
+
+    @property
+    def pairs(self) -> int:
+        """About how many independent pairs the sum has."""
+        return min(len(self.points) ** 2 // (2 * self.lag**2), self.max_pairs)
 
 
 @dataclass(frozen=True)
 class _Noise:
-    """The variance to correct for, proved bounds on it if there are any, and where it is from."""
+    """The variance to correct for, and where it is from.
+
+    It has proved `bounds`, or `doubts` that say why not. Below the radius `finest`, the
+    correction cannot be trusted.
+    """
 
     variance: float
-    bounds: NoiseInterval | None
     source: str
+    bounds: NoiseInterval | None = None
+    doubts: tuple[str, ...] = ()
+    finest: float = 0.0
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """A slope or the reason for none, and the radii of the grid that are measured well enough."""
+
+    usable: NDArray[np.bool_]
+    slope: Slope | None = None
+    coarser: Slope | None = None
+    reason: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def correlation(
@@ -86,81 +139,53 @@ def correlation(
     numbers = isinstance(data, list | tuple) and all(map(np.isscalar, data))
     if numbers or getattr(data, "ndim", None) == 1:
         data = np.asanyarray(data)[:, None]
-    sample = as_sample(data, id_column=id_column, features=features)
-    if sample.n_features * (embedding or 1) > MAX_FEATURES:
-        raise InputError(f"correlation takes at most {MAX_FEATURES:,} features; project the data.")
-    sample, rng = sample.load(), np.random.default_rng(seed)
-    require_spread(np.ptp(sample.rows, axis=0).max())
-    # Replicates beyond the common number are left out, so that all points are equally noisy.
-    points = sample.views().mean(axis=1)
-    notes, doubts = list(sample.notes), [found.detail for found in check_noise(sample)]
-
-    ordered = embedding is not None or theiler_window is not None
-    if not ordered and (dependence := check_serial_dependence(points)):
-        ordered = True
-        notes.append(dependence.detail)
-    if ordered:
-        lag = decorrelation_lag(points)
-        delay = (delay or lag) if embedding else None
-        points = delay_embedding(points, embedding or 1, delay or 1)
-        if theiler_window is None:
-            theiler_window = sample.n_points - len(points) + 2 * lag
-        if len(points) >= MIN_POINTS and 2 * theiler_window > len(points):
-            raise InputError(
-                f"theiler_window {theiler_window} covers over half of the {len(points):,} "
-                "points; shorten it, or the embedding."
-            )
-        doubts = ["The rows are a time series, so the points are not independent.", *doubts]
-    elif (copies := repeated_rows(points)).any():
-        points = points[~copies]
-        doubts.append(f"{copies.sum():,} rows are duplicates of earlier ones, and were left out.")
-
+    sample = load_for_distances(as_sample(data, id_column=id_column, features=features))
+    cloud = _arrange(sample, embedding, delay, theiler_window)
+    points, ambient, rng = cloud.points, cloud.points.shape[1], np.random.default_rng(seed)
     result = partial(
         Correlation,
         n_points=len(points),
-        n_features=points.shape[1],
+        n_features=ambient,
         risk=risk,
         embedding=embedding,
-        delay=delay,
-        theiler_window=theiler_window,
+        delay=cloud.delay,
+        theiler_window=cloud.window,
     )
     pilot = rng.choice(len(points), min(_PILOT, len(points) // 5), replace=False)
     distances = pdist(points[pilot])
     if len(points) < MIN_POINTS or not distances.any():
         reason = f"It takes {MIN_POINTS} distinct points or more, and there are fewer."
-        return result(reason=reason, notes=tuple(notes))
-    wide_grid = _grid(distances[distances > 0])
+        return result(reason=reason, notes=sample.notes + cloud.notes)
+    wide_grid = radius_grid(distances[distances > 0])
     grid = wide_grid if radii is None else np.array(radii, dtype=float)
-    ambient, step = points.shape[1], _rounding_step(points)
-    # Wide data cost more for each pair, so fewer are sampled.
-    max_pairs = max(MAX_PAIRS * 16 // max(16, ambient), 8 * len(points))
-    # In a time series a close return lasts a while, and its pairs count as one.
-    pairs = min(len(points) ** 2 // (2 * (lag if theiler_window else 1) ** 2), max_pairs)
+    step = rounding_steps(points[:, :64]).min()  # below it, every set has dimension 0
     sum_up = partial(
-        energy_estimates, points, rng=rng, theiler_window=theiler_window or 0, max_pairs=max_pairs
+        energy_estimates,
+        points,
+        rng=rng,
+        theiler_window=cloud.window or 0,
+        max_pairs=cloud.max_pairs,
     )
     report = progress or (lambda done, total: None)
 
     report(0, 3)
-    if noise_sd is not None or sample.has_replicates:
-        share = risk
+    known = noise_sd is not None or sample.has_replicates
+    share = risk if known else risk / 2  # else the data choose between two intervals
+    if known:
         noise = _known_noise(sample, noise_sd, _NOISE_SHARE * share)
     else:
-        share = risk / 2  # the data choose between two intervals
         observed = sum_up(wide_grid, 0.0) * (wide_grid >= step)
-        variance = fit_noise(wide_grid, observed, pairs, ambient)
+        variance = fit_noise(wide_grid, observed, cloud.pairs, ambient)
         noise = _fitted_noise(points, variance, _NOISE_SHARE * share)
     report(1, 3)
-    bounds = None
-    if noise.bounds is None:
-        doubts.append("The noise cannot be bounded from these views; declare noise_sd.")
-    elif not doubts:
+    bounds, doubts = None, cloud.doubts + noise.doubts
+    if noise.bounds and not doubts:
         rest = np.delete(points, pilot, axis=0) if radii is None else points
         found = sharp_energy_intervals(
-            rest, grid, noise.bounds, (1 - _NOISE_SHARE) * share, rng, max_pairs=max_pairs
+            rest, grid, noise.bounds, (1 - _NOISE_SHARE) * share, rng, max_pairs=cloud.max_pairs
         )
         if isinstance(found, Abstention):
-            doubts.append(found.detail)
+            doubts = (found.detail,)
         else:
             bounds = found
     report(2, 3)
@@ -169,23 +194,21 @@ def correlation(
     energies = bounds.estimate if bounds and centred else sum_up(grid, noise.variance)
     report(3, 3)
 
-    usable = energies > 0
     if radii is None:
-        usable &= _is_precise(grid, energies, pairs, noise.variance, ambient) & (grid >= step)
-    slope, coarser, remark = _read_slopes(grid, energies, usable, bounds)
-    if radii is None and remark:
-        notes.append(remark)
+        answer = _read_freely(grid, energies, bounds, cloud, noise, max(step, noise.finest))
+    else:
+        answer = _read_at_radii(grid, energies, bounds, noise)
     return result(
-        slope=slope,
-        coarser=coarser,
-        reason=None if slope else _no_slope(radii is None),
+        slope=answer.slope,
+        coarser=answer.coarser,
+        reason=answer.reason,
         no_interval=" ".join(doubts) or None,
         noise_sd=float(np.sqrt(noise.variance * sample.counts.min())),
         noise_source=noise.source,
         grid=grid,
-        energies=np.where(usable, energies, np.nan),
+        energies=np.where(answer.usable, energies, np.nan),
         energy_bounds=None if bounds is None else np.stack([bounds.lower, bounds.upper]),
-        notes=tuple(notes),
+        notes=sample.notes + cloud.notes + answer.notes,
     )
 
 
@@ -211,22 +234,59 @@ def _check_options(
         raise InputError("A delay needs an embedding: the number of delayed copies in a point.")
 
 
-def _grid(distances: Array) -> Array:
-    """Radii from well below the pilot's closest pair to its typical distance."""
-    top = np.quantile(distances, 0.75)
-    steps = int(np.clip(_OCTAVE * np.log2(8 * top / distances.min()), 5 * _OCTAVE, 24 * _OCTAVE))
-    return top * 2 ** (-np.arange(steps, -1, -1) / _OCTAVE)
+def _arrange(
+    sample: Sample, embedding: int | None, delay: int | None, window: int | None
+) -> _Cloud:
+    """Independent points without their duplicates, or else a time series with its window."""
+    # Replicates beyond the common number are left out, so that all points are equally noisy.
+    points, notes = sample.views().mean(axis=1), []
+    if embedding is None and window is None:
+        if dependence := check_serial_dependence(points):
+            notes.append(dependence.detail)
+        elif (copies := repeated_rows(points)).any():
+            doubt = f"{copies.sum():,} rows are duplicates of earlier ones, and were left out."
+            return _Cloud(points[~copies], (doubt,))
+        else:
+            return _Cloud(points)
+    if sample.n_features * (embedding or 1) > MAX_DISTANCE_FEATURES:
+        raise InputError(
+            f"The embedding would have over {MAX_DISTANCE_FEATURES:,} features; shorten it."
+        )
+    lag = decorrelation_lag(points)
+    delay = (delay or lag) if embedding else None
+    points = delay_embedding(points, embedding or 1, delay or 1)
+    if window is None:
+        window = sample.n_points - len(points) + 2 * lag
+    if len(points) >= MIN_POINTS and 2 * window > len(points):
+        raise InputError(
+            f"theiler_window {window} covers over half of the {len(points):,} points; shorten "
+            "it, or the embedding."
+        )
+    doubt = "The rows are a time series, so the points are not independent."
+    return _Cloud(points, (doubt,), tuple(notes), delay, window, lag if window else 1)
 
 
 def _known_noise(sample: Sample, noise_sd: float | None, risk: float) -> _Noise:
-    views = int(sample.counts.min())
-    if noise_sd is not None:
-        variance = noise_sd**2 / views
-        return _Noise(variance, NoiseInterval(variance, variance), "noise_sd")
-    contrasts = sample.residuals()
+    """The declared or calibrated noise. If the replicates refute it, only coarse radii count."""
+    views, contrasts = int(sample.counts.min()), sample.residuals()
     scatter = float(np.vdot(contrasts, contrasts))
-    bounds = chi_square_interval(scatter, contrasts.size, risk).averaged(views)
-    return _Noise(bounds.midpoint, bounds, "the replicates")
+    doubts = [found.detail for found in check_noise(sample)]
+    if noise_sd is None:
+        source = "the replicates"
+        bounds = chi_square_interval(scatter, contrasts.size, risk).averaged(views)
+    else:
+        source, bounds = "noise_sd", NoiseInterval(noise_sd**2, noise_sd**2).averaged(views)
+        shown = chi_square_interval(scatter, contrasts.size, FALSE_ALARM) if scatter else None
+        if shown and not shown.lower <= noise_sd**2 <= shown.upper:
+            doubts.append(
+                f"noise_sd is {noise_sd:g}, but the replicates show {shown.midpoint**0.5:.3g}; "
+                "leave it out to calibrate on them."
+            )
+    if not doubts:
+        return _Noise(bounds.midpoint, source, bounds)
+    largest = np.linalg.norm(contrasts, 2) / np.sqrt(len(contrasts))
+    finest = _UNCORRECTED_REACH * max(largest, noise_sd or 0) / np.sqrt(views)
+    return _Noise(bounds.midpoint, source, None, tuple(doubts), float(finest))
 
 
 def _fitted_noise(points: Array, variance: float, risk: float) -> _Noise:
@@ -235,96 +295,74 @@ def _fitted_noise(points: Array, variance: float, risk: float) -> _Noise:
     That bound needs no premise on the clean points, and is close if they miss some direction.
     """
     if not variance:
-        return _Noise(0.0, NoiseInterval(0.0, 0.0), "none found")
+        return _Noise(0.0, "none found", NoiseInterval(0.0, 0.0))
     ceiling = sharp_noise_interval(points, risk)
     if isinstance(ceiling, Abstention) or ceiling.upper > 4 * variance:
-        return _Noise(variance, None, "the data")
-    return _Noise(min(variance, ceiling.upper), replace(ceiling, lower=0.0), "the data")
+        doubt = "The noise cannot be bounded from these views; declare noise_sd."
+        return _Noise(variance, "the data", doubts=(doubt,))
+    return _Noise(min(variance, ceiling.upper), "the data", replace(ceiling, lower=0.0))
 
 
-def _rounding_step(points: Array) -> float:
-    """The step of rounded data, below which every set has dimension 0; else nearly zero."""
-    gaps = np.diff(np.sort(points[:10_000, :64], axis=0), axis=0)
-    steps = np.where(gaps > 0, gaps, np.inf).min(axis=0)
-    return float(steps.min())
-
-
-def _is_precise(
-    grid: Array, energies: Array, pairs: int, variance: float, ambient: int
-) -> NDArray[np.bool_]:
-    """Whether enough pairs are near for a slope that starts at each radius.
-
-    Where the slope is d, the sum over P pairs has a relative variance of 2^(-d/2) / (P E), which
-    the noise correction multiplies by (1 - 4σ⁴/r⁴)^(-q/2).
-    """
-    slopes = log_slope(energies[:-_OCTAVE], energies[_OCTAVE:], 2)
-    slopes = np.clip(np.append(slopes, np.ones(_OCTAVE)), 0.5, ambient)
-    needed = np.maximum(2 ** (-slopes / 2) / (_SLOPE_ERROR * np.log(2) * slopes) ** 2, 30)
-    deflation = np.maximum(1 - 4 * (variance / grid**2) ** 2, 0) ** (ambient / 2)
-    precise = pairs * energies * deflation >= needed
-    return np.logical_and.accumulate(precise[::-1])[::-1]
-
-
-def _read_slopes(
-    grid: Array, energies: Array, usable: NDArray[np.bool_], bounds: EnergyIntervals | None
-) -> tuple[Slope | None, Slope | None, str | None]:
-    """The slope to report, a better bounded one if its interval says little, and a remark."""
-
-    def between(fine: int, coarse: int) -> Slope:
-        value = float(log_slope(energies[fine], energies[coarse], grid[coarse] / grid[fine]))
-        found = slope_interval(bounds, fine, coarse) if bounds else None
-        ends = (
-            None if found is None or isinstance(found, Abstention) else (found.lower, found.upper)
+def _read_at_radii(
+    radii: Array, energies: Array, bounds: EnergyIntervals | None, noise: _Noise
+) -> _Answer:
+    usable = energies > 0
+    if not usable.all():
+        reason = (
+            "The fine radius is below the noise, or no pair is that close; choose larger radii."
         )
-        return Slope(value, (float(grid[fine]), float(grid[coarse])), ends)
+        return _Answer(usable, reason=reason)
+    note = f"The noise is not as assumed, so its correction may fail below {noise.finest:.3g}."
+    slope = slope_between(radii, energies, bounds, 0, 1)
+    return _Answer(usable, slope, notes=(note,) if radii[0] < noise.finest else ())
 
-    indices = np.flatnonzero(usable).tolist()
-    if len(indices) < 2:
-        return None, None, None
-    first, last = indices[0], min(indices[0] + _OCTAVE, indices[-1])
-    # A fractal's slope oscillates, so each further octave is compared with all those before it.
-    while last < indices[-1]:
-        so_far = between(first, last).value
-        drift = between(last + 1 - _OCTAVE, last + 1).value - so_far
-        if drift < -_PLATEAU * max(so_far, 1) and not _recovers(energies, last, so_far):
-            break
-        if drift > 5 * _PLATEAU * max(so_far, 1):
-            break
-        last += 1
-    steady = between(first, last)
-    remark = None
-    if last - first <= _OCTAVE:
-        remark = (
+
+def _read_freely(
+    grid: Array,
+    energies: Array,
+    bounds: EnergyIntervals | None,
+    cloud: _Cloud,
+    noise: _Noise,
+    finest: float,
+) -> _Answer:
+    """The slope in the finest steady range above the radius `finest`, with its cautions."""
+    (count, ambient), notes = cloud.points.shape, []
+    # With few points, a rough slope at fine radii is nearer the truth than a precise one at coarse.
+    usable, error = np.zeros(len(grid), dtype=bool), SLOPE_ERROR
+    for allowed in SLOPE_ERROR * np.array([1] if cloud.window else [1, 2, 4]):
+        reached = is_precise(grid, energies, cloud.pairs, noise.variance, ambient, allowed)
+        reached &= (energies > 0) & (grid >= finest)
+        if reached.sum() > usable.sum() and not (energies[usable] <= _LOCAL).any():
+            usable, error = reached, allowed
+    if usable.sum() < 2 or energies[usable][0] > _GLOBAL:
+        return _Answer(usable, reason=_no_range(cloud, noise))
+    slope, coarser, steady = choose_slopes(grid, energies, bounds, np.flatnonzero(usable).tolist())
+    if slope.value < -0.1:
+        reason = "The corrected sum falls as the radius grows, so the noise is overstated."
+        return _Answer(usable, reason=reason)
+    if error > SLOPE_ERROR:
+        notes.append(f"Few pairs are near, so chance may move this slope by {error:.0%} or more.")
+    if slope.value > 2 * np.log10(count):
+        notes.append(
+            f"{count:,} points can show dimensions up to about {2 * np.log10(count):.0f} only; "
+            "the true one may be far above this slope."
+        )
+    elif not steady:
+        notes.append(
             "The slope is steady over no wider range, so it may differ at finer radii, which "
             "more points or less noise would reach."
         )
-    spans = [(a, b) for a, b in combinations(indices, 2) if b - a >= _OCTAVE]
-    if bounds is None or not spans:
-        return steady, None, remark
-    slopes = {span: between(*span) for span in spans}
-    alike = [
-        slope
-        for (_, coarse), slope in slopes.items()
-        if coarse <= last and abs(slope.value / steady.value - 1) <= _SLOPE_ERROR / 2
-    ]
-    chosen = min([steady, *alike], key=lambda slope: slope.width)
-    # The wider the radii, the better a slope is bounded, but the further it is from its limit.
-    telling = [slope for slope in slopes.values() if slope.width <= slope.value / 2]
-    coarser = max(telling, key=lambda slope: slope.value, default=None)
-    return chosen, coarser if chosen.width > chosen.value else None, remark
+    return _Answer(usable, slope, coarser, notes=tuple(notes))
 
 
-def _recovers(energies: Array, last: int, slope: float) -> bool:
-    """Whether the slope is back at its level within the next two octaves."""
-    ahead = energies[last : last + 2 * _OCTAVE + 1]
-    slopes = log_slope(ahead[:-_OCTAVE], ahead[_OCTAVE:], 2)
-    return bool(np.any(slopes >= slope * (1 - _SLOPE_ERROR)))
-
-
-def _no_slope(automatic: bool) -> str:
-    if automatic:
+def _no_range(cloud: _Cloud, noise: _Noise) -> str:
+    if cloud.window:
         return (
-            "No two radii are both above the noise and within reach of enough pairs; add points, "
-            "or give the radii."
+            "The series seldom comes back near an earlier state; record a longer one, or shuffle "
+            "the rows if they are independent and were merely sorted."
         )
-    return "The fine radius is below the noise, or no pair is that close; choose larger radii."
+    reason = (
+        "No radii well below the size of the data are both above the noise and within reach of "
+        "enough pairs; add points or replicates, or give the radii."
+    )
+    return " ".join([reason, *noise.doubts])

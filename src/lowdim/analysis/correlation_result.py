@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lowdim.analysis.blank_plot import draw_message
 from lowdim.analysis.results import Result
 
 if TYPE_CHECKING:
@@ -135,7 +134,7 @@ class Correlation(Result):
         from matplotlib.ticker import NullFormatter
 
         if self.slope is None:
-            draw_message(figure, self.headline())
+            self.draw_headline(figure)
             return
         left, right = figure.subplots(1, 2, sharex=True)
         shown = np.isfinite(self.energies)

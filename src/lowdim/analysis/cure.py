@@ -35,9 +35,10 @@ class Cure:
                 "More data alone are unlikely to cure this; try a smaller radius, or tighter "
                 "bounds on the curvature and the density."
             )
+        points = f"{self.points:,}" if self.points < 10**9 else f"{self.points:.0e}"
+        views = "" if self.replicates == 1 else f" with {self.replicates:,} replicates each"
         return (
-            f"If the dimension is {self.dimension}, about {self.points:,} points with "
-            f"{self.replicates:,} replicate{'s' * (self.replicates != 1)} each should certify it."
+            f"If the dimension is {self.dimension}, about {points} points{views} should certify it."
         )
 
 

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lowdim.analysis import numerals
+from lowdim.analysis.columns import named_features
 from lowdim.analysis.errors import InputError, listing
 from lowdim.analysis.layout import Layout, Row, find_layout, find_separator, records
 
@@ -86,10 +87,11 @@ def read_table(
     footer, lines = lines[kept:] + footer, lines[:kept]
     text = {name: column[:kept] for name, column in text.items()}
 
-    columns = {}
+    columns, named = {}, set(named_features(features or (), list(text)))
     for name, column in text.items():
-        named = features is not None and name in features
-        if not named and (features is not None or name == id_column or numerals.is_code(column)):
+        if name not in named and (
+            features is not None or name == id_column or numerals.is_code(column)
+        ):
             columns[name] = pd.Categorical(
                 pc.if_else(pc.equal(column, ""), None, column).to_pandas()
             )
@@ -222,7 +224,7 @@ def _count_summary_rows(text: dict[str, pa.Array], decimal: str) -> int:
 
 def _values(name: str, cells: pa.Array, decimal: str, lines: list[int]) -> pd.Series:
     values = numerals.parse_column(cells, decimal)
-    doubtful = decimal == "," or values.type != pa.float64()
+    doubtful = values.type != pa.float64() or (decimal == "," and numerals.has_point(cells))
     if doubtful and (found := numerals.misspelling(cells, decimal)):
         position, fault = found
         raise InputError(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import cdist
 
 from lowdim.analysis.cloud import require_points
 from lowdim.analysis.errors import InputError
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SEED = 0
-_DRAWN_POINTS = 3000
+_DRAWN_POINTS, _PATCHES, _PATCH_POINTS = 3000, 25, 20
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -73,17 +74,39 @@ class Denoised(Result):
         )
 
     def draw(self, figure: "Figure") -> None:
+        from matplotlib.ticker import MaxNLocator
+
         shown = slice(None, None, -(-self.n_points // _DRAWN_POINTS))
         centre = self.means.mean(axis=0)
-        plane = principal_directions(self.means[shown] - centre, 2)
+        before, after = self.means[shown] - centre, self.values[shown] - centre
+        plane = principal_directions(before, 2)
         plane = np.pad(plane, ((0, 0), (0, 2 - plane.shape[1])))
-        panels = figure.subplots(1, 2, sharex=True, sharey=True)
-        for axes, title, values in zip(
-            panels, ("before", "after"), (self.means, self.values), strict=True
-        ):
-            axes.scatter(*((values[shown] - centre) @ plane).T, s=4, linewidths=0)
-            axes.set(title=title, xlabel="first principal component")
-        panels[0].set_ylabel("second principal component")
+        # The same patches both times, as the cleaned points define them.
+        anchors = np.linspace(0, self.n_points - 1, _PATCHES, dtype=int)
+        nearest = np.argsort(cdist(self.values[anchors], self.values), axis=1)[:, :_PATCH_POINTS]
+        left, right = figure.subplots(1, 2)
+        for name, colour, drawn, points in [
+            ("before", "0.7", before, self.means),
+            ("after", "C0", after, self.values),
+        ]:
+            left.scatter(*(drawn @ plane).T, s=4, color=colour, linewidths=0)
+            spreads = _local_spreads(points[nearest])
+            right.plot(np.arange(len(spreads)) + 1, spreads, "o-", color=colour, label=name)
+        left.set(xlabel="first principal component", ylabel="second principal component")
+        left.set_aspect("equal", adjustable="datalim")
+        right.set(xlabel="principal direction", ylabel=f"spread of {_PATCH_POINTS} neighbours")
+        if spreads[0] > 0:
+            right.semilogy()
+            right.set_ylim(bottom=max(spreads[-1] / 2, 1e-4 * spreads[0]))
+        right.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        right.legend(frameon=False)
+        figure.suptitle(self.headline())
+
+
+def _local_spreads(patches: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Median standard deviation of (patches, points, features) along their principal axes."""
+    singular = np.linalg.svdvals(patches - patches.mean(axis=1, keepdims=True))
+    return np.median(singular[:, : _PATCH_POINTS // 2], axis=0) / np.sqrt(_PATCH_POINTS - 1)
 
 
 def denoise(

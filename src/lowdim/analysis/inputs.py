@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _SHAPES = "pass (points, features) or (points, replicates, features)"
+MAX_DISTANCE_FEATURES = 5_000
 _REPLICATE_AXES = {"replicate", "rep", "repeat", "repetition", "view", "scan"}
 _POINT_AXES = {"point", "sample", "observation", "obs", "row", "time"}
 _FIELD_AXES = {"x", "y", "z", "lat", "lon", "latitude", "longitude", "height", "width", "level"}
@@ -26,12 +29,16 @@ def as_sample(
 
     Args:
         data: an array (numpy or dask), a DataFrame or a DataArray, as (points, features) or
-            (points, replicates, features). A `Sample` passes through.
+            (points, replicates, features), or a file's path. A `Sample` passes through.
         id_column: in a DataFrame, the column or index level whose rows are replicates of one
             point. By default an id column is used when its repeats look like replicates.
         features: in a DataFrame, the columns to use. By default all numeric columns that do
             not look like an id, an index or a label; the notes name the rest.
     """
+    if isinstance(data, str | PathLike):
+        from lowdim.analysis.reading import read
+
+        return read(data, id_column=id_column, features=features)
     if _is_instance(data, "pandas", "DataFrame"):
         from lowdim.analysis.frames import sample_from_frame
 
@@ -47,6 +54,33 @@ def as_sample(
     if hasattr(data, "toarray"):
         raise InputError("Sparse matrices are not supported; pass data.toarray().")
     return _from_array(data, lambda values: values)
+
+
+def load_for_distances(sample: Sample) -> Sample:
+    """The sample in memory for `certify` and `correlation`, without its constant features.
+
+    Those change no distance, but would count as directions in which the noise is missing.
+    """
+    if sample.n_features > MAX_DISTANCE_FEATURES:
+        raise InputError(
+            f"The data have {sample.n_features:,} features, and the limit here is "
+            f"{MAX_DISTANCE_FEATURES:,}; project them with a map that does not depend on the data."
+        )
+    sample = sample.load()
+    spreads = np.ptp(sample.rows, axis=0)
+    if 0 < spreads.max() < 1e-100:  # squared distances would round to zero
+        raise InputError(
+            f"The values differ by only {spreads.max():.1g}; rescale them to larger units."
+        )
+    if spreads.all() or not spreads.any():
+        return sample
+    names, varies = np.array(sample.feature_names), spreads > 0
+    return replace(
+        sample,
+        rows=sample.rows[:, varies],
+        feature_names=tuple(names[varies].tolist()),
+        notes=(*sample.notes, f"Constant features were left out: {listing(list(names[~varies]))}."),
+    )
 
 
 def _is_instance(data: Any, module: str, name: str) -> bool:

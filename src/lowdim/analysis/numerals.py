@@ -1,6 +1,7 @@
 """Numbers as people and spreadsheets spell them: 1,234.5 and 1.234,5 and (12) and −3."""
 
 import re
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -57,11 +58,10 @@ def find_decimal(cells: pa.Array, separator: str) -> str:
 
 def parse_column(cells: pa.Array, decimal: str) -> pa.Array:
     """Floats if all cells are numbers or missing. Otherwise text, its numbers spelled plainly."""
-    if decimal == ".":
-        try:
-            return cells.cast(pa.float64())
-        except pa.ArrowInvalid:
-            pass
+    if decimal == "." or not has_point(cells):
+        with suppress(pa.ArrowInvalid):  # most columns need none of the slow patterns below
+            plain = cells if decimal == "." else pc.replace_substring(cells, ",", ".")
+            return plain.cast(pa.float64())
     plain = pc.replace_substring_regex(cells, f"[{_SPACES}{_OTHER[decimal]}]", "")
     plain = pc.replace_substring_regex(pc.replace_substring(plain, ",", "."), "[−–]", "-")
     plain = pc.replace_substring_regex(plain, r"^\((.*)\)$|^(.*)-$", r"-\1\2")
@@ -72,6 +72,11 @@ def parse_column(cells: pa.Array, decimal: str) -> pa.Array:
         return spelled.cast(pa.float64())
     except pa.ArrowInvalid:
         return spelled
+
+
+def has_point(cells: pa.Array) -> bool:
+    """Whether any cell has a '.' in it."""
+    return bool(pc.match_substring(cells, ".").true_count)
 
 
 def is_code(cells: pa.Array) -> bool:

@@ -25,9 +25,3 @@ def require_risk(risk: object) -> None:
     """Refuse a risk that is no probability, or one too small to be shared out."""
     if not (isinstance(risk, numbers.Real) and 1e-100 <= float(risk) < 1):
         raise InputError(f"risk is a probability between 0 and 1, such as 0.05; got {risk}.")
-
-
-def require_spread(spread: float) -> None:
-    """Refuse data so close together that their squared distances would round to zero."""
-    if 0 < spread < 1e-100:
-        raise InputError(f"The values differ by only {spread:.1g}; rescale them to larger units.")

@@ -11,12 +11,14 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+from scipy.spatial import KDTree
 
 from lowdim.analysis.errors import listing
 from lowdim.analysis.sample import Sample
 
 FALSE_ALARM = 1e-4
 _LAGS = (1, 2, 3)
+_MOST_ROUNDED_FEATURES = 6  # with more, rows coincide only if rounding is coarser than the noise
 _ISOTROPY_WORK = 4e9  # multiplications; more contrasts than this affords are thinned
 
 
@@ -70,17 +72,37 @@ def repeated_rows(rows: NDArray[np.float64]) -> NDArray[np.bool_]:
     return repeated
 
 
+def rounding_steps(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    """(features,) the step to which values are rounded; nearly 0 if they are not."""
+    gaps = np.diff(np.sort(rows[:10_000], axis=0), axis=0)
+    return np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf)
+
+
 def check_duplicates(sample: Sample) -> Refutation | None:
-    """Continuous noise never gives one row twice, within a point or across points."""
-    repeated = repeated_rows(sample.load().rows)
-    if not repeated.any():
+    """Noise never gives one row twice, except by the chance that rounding leaves."""
+    rows = sample.load().rows
+    repeated = repeated_rows(rows)
+    if not repeated.any() or _rounding_explains(int(repeated.sum()), rows[~repeated]):
         return None
     where = list(dict.fromkeys(np.repeat(sample.labels, sample.counts)[repeated]))
     return Refutation(
         Premise.DISTINCT_ROWS,
         f"{repeated.sum():,} of {len(repeated):,} rows are duplicates of earlier ones (at "
-        f"{listing(where)}), which independent noise cannot give; drop the copies.",
+        f"{listing(where)}), which independent noise cannot give; drop the copies, or record "
+        "more digits if rounding made them.",
     )
+
+
+def _rounding_explains(copies: int, distinct: NDArray[np.float64]) -> bool:
+    """Under fine rounding, two rows share a cell as often as they lie in two given near cells."""
+    q = distinct.shape[1]
+    if q > _MOST_ROUNDED_FEATURES:
+        return False
+    reach = 2 if q > 2 else 4
+    tree = KDTree((distinct - distinct[0]) / rounding_steps(distinct))
+    near_pairs = (tree.count_neighbors(tree, reach + 0.5, p=np.inf) - len(distinct)) / 2
+    expected = near_pairs / ((2 * reach + 1) ** q - 1)
+    return bool(special.pdtrc(copies - 1, expected) >= FALSE_ALARM)
 
 
 def check_serial_dependence(points: NDArray[np.float64]) -> Refutation | None:

@@ -1,7 +1,8 @@
 """Read a user's file into a `Sample`. Nothing is ever unpickled."""
 
+import codecs
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -54,8 +55,8 @@ def format_of(path: Path) -> str:
 def read(
     path: str | PathLike[str],
     *,
-    id_column: str | None = None,
-    features: Sequence[str] | None = None,
+    id_column: Hashable | None = None,
+    features: Sequence[Hashable] | None = None,
     variable: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -74,7 +75,7 @@ def read(
         decimal: in a text file, "." or ","; by default found.
         header_line: in a text file, the line of the columns' names, counted from 1, or 0 if
             there is none; by default found.
-        encoding: of a text file; UTF-8 by default.
+        encoding: of a text file; by default UTF-8, or UTF-16 after its byte-order mark.
     """
     path = Path(path)
     if not path.is_file():
@@ -128,7 +129,10 @@ def _from_file(
 
 
 def _read_text(
-    path: Path, id_column: str | None, features: Sequence[str] | None, spelling: dict[str, Any]
+    path: Path,
+    id_column: Hashable | None,
+    features: Sequence[Hashable] | None,
+    spelling: dict[str, Any],
 ) -> FileSample:
     from lowdim.analysis.delimited import read_table
 
@@ -143,7 +147,11 @@ def _read_text(
             raise InputError("The separator must be one character, 'tab' or 'space'.")
     if spelling.get("decimal", ".") not in (".", ","):
         raise InputError("The decimal mark must be '.' or ','.")
-    encoding = spelling.get("encoding", "utf-8")
+    with path.open("rb") as file:  # a spreadsheet's "Unicode text" declares itself
+        declared = (
+            "utf-16" if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8"
+        )
+    encoding = spelling.setdefault("encoding", declared)
     try:
         "".encode(encoding)
     except LookupError as error:

@@ -53,6 +53,11 @@ class Result(ABC):
         self.draw(figure)
         return figure
 
+    def draw_headline(self, figure: "Figure") -> None:
+        """The plot of a result with nothing to show. A label's dollar signs are no formula."""
+        text = textwrap.fill(self.headline(), 90)
+        figure.text(0.5, 0.5, text, ha="center", va="center", parse_math=False)
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values: NaN and infinity become None."""
         return _plain(self)

@@ -37,7 +37,7 @@ IdColumn = Annotated[
 ]
 Features = Annotated[
     list[str] | None,
-    _reading("A,B,...", "The columns to use; by default those that hold measurements."),
+    _reading("A,B,...", "The columns to use, or FIRST:LAST; by default those with measurements."),
 ]
 Variable = Annotated[str | None, _reading("NAME", "The array to use in an NPZ or NetCDF file.")]
 Separator = Annotated[str | None, _reading("CHAR", "One character, 'tab' or 'space'.")]

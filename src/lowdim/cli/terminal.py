@@ -43,7 +43,9 @@ def run_verb(verb: str, arguments: dict[str, Any]) -> None:
     if output and points:
         format_of(output)
     elif output and not table and output.suffix.lower() not in (".json", ".nc"):
-        raise InputError(f"{output}: the result's extension must be .json or .nc.")
+        raise InputError(
+            f"{output}: the result's extension must be .json or .nc (or .csv with --pointwise)."
+        )
 
     with _progress_bar(f"Reading {file.name}") as begin:
         sample = read(file, **reading)

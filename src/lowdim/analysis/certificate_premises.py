@@ -1,4 +1,4 @@
-"""When the data refute a premise of the certificate, so that no anchor may be certified."""
+"""Whether the data allow a certificate at all, or refute one of its premises."""
 
 from dataclasses import replace
 
@@ -13,38 +13,44 @@ from lowdim.geometry.abstention import Abstention, Reason
 _CONTRASTS_PER_FEATURE = 4  # with fewer, the noise's covariance is too rough to whiten by
 
 
-def refuse_certificate(sample: Sample, noise_sd: float | None) -> Abstention | None:
-    """The abstention that the data call for, if any. `noise_sd` is the declared bound."""
-    refuted = list(check_premises(sample))
-    uneven = [found for found in refuted if found.premise == Premise.ISOTROPY]
-    remarks = []
-    if uneven and noise_sd is None:
-        remarks.append("Or declare noise_sd, a known bound on the noise in every direction.")
-    elif uneven:
-        # The proof needs no isotropy under such a bound, but it needs the other premises.
-        refuted.remove(uneven[0])
-        refuted += _check_whitened(sample)
-    if noise_sd is not None and _exceeds(sample.residuals(), noise_sd):
-        remarks.append(
+def examine(sample: Sample, noise_sd: float | None) -> tuple[Abstention | None, bool]:
+    """The abstention that the data call for, if any, and whether the noise may be isotropic.
+
+    Anisotropy alone is no cause to abstain, as a bound on the noisiest direction covers it.
+    `noise_sd` is such a bound, if one is declared.
+    """
+    refuted = check_premises(sample)
+    details = [found.detail for found in refuted if found.premise != Premise.ISOTROPY]
+    uneven = [found.detail for found in refuted if found.premise == Premise.ISOTROPY]
+    contrasts = sample.residuals()
+    if uneven and len(contrasts) >= _CONTRASTS_PER_FEATURE * sample.n_features:
+        details += [found.detail for found in _check_whitened(sample, contrasts)]
+    elif uneven and noise_sd is None:
+        details += [
+            *uneven,
+            f"Or declare noise_sd, a known bound on the noise in every direction, or record "
+            f"{_CONTRASTS_PER_FEATURE * sample.n_features - len(contrasts):,} more replicates in "
+            "all, enough to test the other premises.",
+        ]
+    if noise_sd is not None and _exceeds(contrasts, noise_sd):
+        details.append(
             f"The replicates differ by more than Gaussian noise with noise_sd {noise_sd:g} "
             "allows; declare a larger bound, or leave it out to calibrate on them."
         )
-    if details := [found.detail for found in refuted] + remarks:
-        return Abstention(Reason.PREMISE_REFUTED, " ".join(details))
-    if noise_sd is None and not sample.has_replicates:
-        return Abstention(
+    refusal = None
+    if details:
+        refusal = Abstention(Reason.PREMISE_REFUTED, " ".join(details))
+    elif noise_sd is None and not sample.has_replicates:
+        refusal = Abstention(
             Reason.UNRESOLVED,
             "One view of each point cannot tell noise from structure; record 2 replicates or "
             "more, or declare noise_sd (0 for exact data).",
         )
-    return None
+    return refusal, not uneven
 
 
-def _check_whitened(sample: Sample) -> tuple[Refutation, ...]:
+def _check_whitened(sample: Sample, contrasts: NDArray[np.float64]) -> tuple[Refutation, ...]:
     """The tests that presume isotropy, on the noise once it is made isotropic."""
-    contrasts = sample.residuals()
-    if len(contrasts) < _CONTRASTS_PER_FEATURE * sample.n_features:
-        return ()
     variances, axes = np.linalg.eigh(contrasts.T @ contrasts)
     noisy = variances > 1e-10 * variances[-1]
     whitening = axes[:, noisy] / np.sqrt(variances[noisy])
