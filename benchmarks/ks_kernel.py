@@ -2,10 +2,12 @@
 
 Run `python benchmarks/ks_kernel.py` with lowdim and exponax 0.2.0 installed, on Linux. Both
 solvers work in float64 on one core, and are timed in CPU seconds after compiling. exponax gets
-the best of several batch sizes; lowdim gets the largest of them.
+the best of several batch sizes; lowdim gets the largest of them. Name grids, as in `128^1 64^2`,
+to time those alone. The differences in 1-D are rounding errors that chaos has grown.
 """
 
 import os
+import sys
 import time
 from functools import partial
 
@@ -25,10 +27,20 @@ REPEATS = 3
 PAPER_GRIDS = [(32, 2, 18.0, 160, (1, 4, 16, 64)), (16, 3, 12.0, 80, (1, 2, 4, 16))]
 OTHER_GRIDS = [
     (128, 1, 60.0, 640, (1, 16, 64, 256)),
+    (134, 1, 60.0, 640, (1, 16, 64)),
+    (200, 1, 100.0, 640, (1, 16, 64)),
     (256, 1, 120.0, 640, (1, 16, 64)),
-    (1024, 1, 400.0, 160, (1, 4, 16)),
+    (512, 1, 240.0, 640, (1, 8, 32)),
+    (1024, 1, 400.0, 640, (1, 4, 16)),
+    (2048, 1, 900.0, 320, (1, 4, 16)),
+    (4096, 1, 1800.0, 320, (1, 4, 8)),
+    (20, 2, 12.0, 160, (1, 16, 64)),
     (64, 2, 36.0, 40, (1, 4, 16)),
+    (96, 2, 54.0, 40, (1, 2, 8)),
+    (128, 2, 72.0, 40, (1, 2, 8)),
+    (512, 2, 288.0, 20, (1,)),
     (24, 3, 16.0, 20, (1, 2, 8)),
+    (32, 3, 22.0, 10, (1, 2, 8)),
 ]
 
 
@@ -48,15 +60,18 @@ def peer_rollout(points, dimension, length, steps):
     return lambda fields: np.asarray(batched(fields[:, None]))[:, 0]
 
 
-def milliseconds(solve, fields, steps):
-    """The least CPU time for one rollout, scaled to the paper's number of steps."""
-    solve(fields)
-    times = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        solve(fields)
-        times.append(time.process_time() - start)
-    return 1e3 * min(times) / len(fields) * PAPER_STEPS / steps
+def milliseconds(runs, steps):
+    """The least CPU time for one rollout of each (solver, fields), at the paper's number of steps.
+
+    The runs take turns, so that a busy spell of the machine slows them all. The first compiles.
+    """
+    times = np.empty((1 + REPEATS, len(runs)))
+    for row in times:
+        for index, (solve, fields) in enumerate(runs):
+            start = time.process_time()
+            solve(fields)
+            row[index] = (time.process_time() - start) / len(fields)
+    return 1e3 * times[1:].min(axis=0) * PAPER_STEPS / steps
 
 
 def compare(points, dimension, length, steps, batches):
@@ -65,9 +80,10 @@ def compare(points, dimension, length, steps, batches):
     fields = random_fields(generators, points=points, dimension=dimension, rms=0.1)
     peer = peer_rollout(points, dimension, length, steps)
     ours = partial(rollout, length=length, dt=DT, t_end=steps * DT)
-    theirs = {batch: milliseconds(peer, fields[:batch], steps) for batch in batches}
+    runs = [(ours, fields), (ours, fields[:1]), *((peer, fields[:batch]) for batch in batches)]
+    batched, single, *others = milliseconds(runs, steps)
+    theirs = dict(zip(batches, others, strict=True))
     best = min(theirs, key=theirs.get)
-    batched, single = milliseconds(ours, fields, steps), milliseconds(ours, fields[:1], steps)
     gap = np.abs(ours(fields[:1]) - peer(fields[:1])).max()
     print(
         f"{f'{points}^{dimension}':>7} | {theirs[best]:8.2f} {best:5d} {batched:7.2f} "
@@ -82,9 +98,11 @@ def main():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print(f"CPU ms for a rollout of {PAPER_STEPS} steps: batched | single | largest difference")
     print("   grid |  exponax batch  lowdim ratio |  exponax  lowdim ratio |")
-    theirs, ours = np.mean([compare(*grid) for grid in PAPER_GRIDS], axis=0)
-    for grid in OTHER_GRIDS:
-        compare(*grid)
+    grids = {f"{grid[0]}^{grid[1]}": grid for grid in PAPER_GRIDS + OTHER_GRIDS}
+    times = [compare(*grids[name]) for name in sys.argv[1:] or grids]
+    if sys.argv[1:]:
+        return
+    theirs, ours = np.mean(times[: len(PAPER_GRIDS)], axis=0)
     print(f"The paper's mix of 32^2 and 16^3: lowdim is {theirs / ours:.1f} times faster.")
     for name, each in (("exponax", theirs), ("lowdim", ours)):
         minutes = each * PAPER_ROLLOUTS / 60e3

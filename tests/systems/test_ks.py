@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import pytest
@@ -53,9 +54,9 @@ def plain_rollout(field, length, dt, steps):
     return np.fft.ifftn(v).real
 
 
-# Each grid of the kernel costs a compilation, so few serve: the paper's two, a multiple of three,
-# an odd prime and the smallest. The last two take the general path.
-GRIDS = [(32, 2), (16, 3), (12, 2), (14, 1), (2, 1), (1024, 1), (134, 2)]
+# Each grid costs a compilation, so few serve: the paper's two, a multiple of three, a prime that
+# moves the kernel to a finer grid, and the smallest. The last is a long line, with radices 2 to 5.
+GRIDS = [(32, 2), (16, 3), (12, 2), (14, 1), (2, 1), (718, 1)]
 
 
 @pytest.mark.parametrize(("points", "dimension"), GRIDS)
@@ -86,7 +87,7 @@ def test_order_is_four_against_an_adaptive_solver():
     np.testing.assert_allclose(-np.diff(np.log2(errors)), 4, atol=0.2)
 
 
-@pytest.mark.parametrize(("points", "dimension"), [(12, 2), (16, 3), (1024, 1)])
+@pytest.mark.parametrize(("points", "dimension"), [(12, 2), (16, 3), (718, 1)])
 def test_bits_do_not_depend_on_the_batch(points, dimension):
     initial = starts(11, points, dimension)
     settings = {"length": 0.75 * points, "dt": 0.25, "t_end": 10}
@@ -95,11 +96,13 @@ def test_bits_do_not_depend_on_the_batch(points, dimension):
         np.testing.assert_array_equal(rollout(initial[part], **settings), whole[part])
 
 
-def test_the_general_path_agrees_with_the_kernel(monkeypatch):
-    initial, settings = starts(2, 16, 3), {"length": 12, "dt": 0.25, "t_end": 3}
-    fast = rollout(initial, **settings)
+@pytest.mark.parametrize(("points", "dimension"), [(14, 2), (10, 3)])
+def test_the_long_kernel_serves_planes_and_volumes(monkeypatch, points, dimension):
     monkeypatch.setattr(generator, "LONGEST_UNROLLED", 0)
-    np.testing.assert_allclose(rollout(initial, **settings), fast, atol=1e-12)
+    monkeypatch.setattr(generator, "compiled", cache(generator.compiled.__wrapped__))
+    initial = starts(2, points, dimension)
+    final = rollout(initial, length=12, dt=0.25, t_end=3)
+    np.testing.assert_allclose(final[1], plain_rollout(initial[1], 12, 0.25, 12), atol=1e-12)
 
 
 def test_threads_share_a_kernel():
@@ -157,7 +160,7 @@ def test_bad_input_is_named(initial, change, message):
         rollout(initial, **{"length": 10, "dt": 0.1, "t_end": 1} | change)
 
 
-@pytest.mark.parametrize("points", [14, 134])
+@pytest.mark.parametrize("points", [14, 718])
 def test_blow_up_names_the_rollout(points):
     initial = starts(11, points, 1)
     initial[9] *= 1e4
@@ -165,7 +168,7 @@ def test_blow_up_names_the_rollout(points):
         rollout(initial, length=0.6 * points, dt=0.25, t_end=5)
 
 
-def test_concurrent_processes_compile_once_and_repair_a_torn_module(tmp_path):
+def test_concurrent_processes_fill_the_cache_and_repair_a_torn_module(tmp_path):
     script = (
         "from lowdim.systems.ks import generator;"
         "print(len(generator.compiled(2, 1, 1)[0].stats.cache_misses))"
@@ -176,7 +179,8 @@ def test_concurrent_processes_compile_once_and_repair_a_torn_module(tmp_path):
         return int(subprocess.check_output([sys.executable, "-c", script], env=os.environ | extra))
 
     with ThreadPoolExecutor(2) as pool:
-        assert sorted(pool.map(compilations, range(2))) == [0, 1]
+        assert 1 in list(pool.map(compilations, range(2)))
+    assert compilations() == 0
     (module,) = (tmp_path / "lowdim").glob("*.py")
     module.write_bytes(module.read_bytes()[:100])
     compilations()

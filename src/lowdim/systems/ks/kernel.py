@@ -1,4 +1,4 @@
-"""The fast kernel, as a template that `generator` completes for each grid.
+"""The kernel for short lines, as a template that `generator` completes for each grid.
 
 Every number is stored for LANES rollouts side by side, and each innermost loop runs across them.
 All addresses are constant offsets into one work array, so numba turns those loops into vector
@@ -11,8 +11,6 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-
-from lowdim.systems.ks.etdrk4 import STAGES, finish_stage
 
 Floats = NDArray[np.float64]
 # Python never calls these functions, and numba takes long to make wrappers for long tuples.
@@ -97,9 +95,5 @@ def _finish_lanes(work: Floats) -> None:
 squared_gradient = (_finish_lanes, _finish_plane, _finish_volume)[DIMENSION - 1]
 
 
-def advance(work: Floats, memory: Floats, table: Floats, steps: int) -> None:
-    """Take `steps` steps from the state, which is both `memory[0]` and the start of `work`."""
-    for _ in range(steps):
-        for number in range(STAGES):
-            squared_gradient(work)
-            finish_stage(number, work, memory, table)
+def blank_work() -> Floats:
+    return np.zeros(WORK_SIZE)

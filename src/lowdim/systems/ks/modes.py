@@ -40,25 +40,14 @@ def fourier_sums(field: Floats) -> Floats:
     return field
 
 
-def to_grid(coefficients: Floats, points: int, stride: int = 1, slope: int | None = None) -> Floats:
-    """The field at every `stride`-th grid point, or its derivative along the axis `slope`.
-
-    The derivative is that in a box of side 2π.
-    """
-    for axis in reversed(range(coefficients.ndim)):
+def to_grid(coefficients: Floats, points: int, stride: int = 1) -> Floats:
+    """The field at every `stride`-th grid point."""
+    for _ in range(coefficients.ndim):
         parts = np.zeros((*coefficients.shape[:-1], coefficients.shape[-1] + 1))
         parts[..., 0], parts[..., 2:] = coefficients[..., 0], coefficients[..., 1:] / 2
         modes = parts.view(np.complex128)
-        if axis == slope:
-            modes *= 1j * np.arange(modes.shape[-1])
         coefficients = _rotated(np.fft.irfft(modes, points, norm="forward")[..., ::stride])
     return coefficients
-
-
-def squared_gradient(coefficients: Floats, points: int) -> Floats:
-    """The `fourier_sums` of |∇u|², on any grid. `kernel` does the same faster on short lines."""
-    slopes = [to_grid(coefficients, points, slope=axis) ** 2 for axis in range(coefficients.ndim)]
-    return fourier_sums(reduce(np.add, slopes))
 
 
 def _rotated(array: Floats) -> Floats:

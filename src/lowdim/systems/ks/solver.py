@@ -7,7 +7,7 @@ from functools import lru_cache, reduce
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lowdim.systems.ks import etdrk4, generator, modes
+from lowdim.systems.ks import etdrk4, generator, modes, transforms
 
 Floats = NDArray[np.float64]
 
@@ -24,7 +24,6 @@ def rollout(initial: ArrayLike, *, length: float, dt: float, t_end: float) -> Fl
     The state is the Fourier modes with |k_i| < n/3 on every axis, in the mean-zero gauge: the
     mean and the higher modes of `initial` are dropped. The bits of a rollout do not depend on the
     rest of its batch. The first call on a grid compiles its kernel, which is then kept on disk.
-    Grids above 256 points a side, or with a large prime factor, use NumPy's FFT and are slower.
 
     Args:
         initial: Fields of shape (batch, n), (batch, n, n) or (batch, n, n, n), with n even.
@@ -60,7 +59,7 @@ def trajectory(
         raise ValueError(f"stride must be at least 1, not {stride}.")
 
     batch, points, dimension = len(fields), fields.shape[1], fields.ndim - 1
-    lanes = LANES if batch > 1 and generator.can_unroll(points) else 1
+    lanes = LANES if batch > 1 and points <= generator.LONGEST_UNROLLED else 1
     stepper = _Stepper(points, dimension, lanes, float(length))
     snapshots = np.empty((batch, len(stops), *[len(range(0, points, stride))] * dimension))
     for start in range(0, batch, lanes):
@@ -134,10 +133,13 @@ class _Stepper:
         self.points, self.dimension, self.lanes = points, dimension, lanes
         self.scale = modes.normalisation(points, dimension)
         self.memory = _aligned_zeros(3, self.scale.size * lanes)
+        self.work = np.empty(0)  # made at the first step, so that t_end = 0 compiles nothing
         self.state = self.memory[0].reshape(*self.scale.shape, lanes)
         unit = (2 * np.pi / length) ** 2
         squared = unit * reduce(np.add.outer, [modes.wavenumbers(points) ** 2] * dimension).ravel()
-        rate, gain = squared - squared**2, -unit / 2 * self.scale.ravel()
+        # Nothing aliases onto a kept mode, so the kernel may sum over a finer grid than ours.
+        coarser = (points / transforms.fast_size(points)) ** dimension
+        rate, gain = squared - squared**2, -unit / 2 * coarser * self.scale.ravel()
 
         @lru_cache(maxsize=2)
         def table(dt: float) -> Floats:
@@ -154,14 +156,9 @@ class _Stepper:
             self.state[..., lane] = modes.fourier_sums(field.astype(np.float64)) * self.scale
 
     def advance(self, dt: float, steps: int) -> None:
-        if generator.can_unroll(self.points):
-            advance, work_size = generator.compiled(self.points, self.dimension, self.lanes)
-            work = _aligned_zeros(work_size)
-            work[: self.state.size] = self.memory[0]
-            advance(work, self.memory, self.table(dt), steps)
-            return
-        stage = self.state[..., 0].copy()
-        with np.errstate(over="ignore", invalid="ignore"):  # the caller reports a blow-up
-            for number in list(range(etdrk4.STAGES)) * steps:
-                stage[...] = modes.squared_gradient(stage, self.points)
-                etdrk4.finish_stage(number, stage.ravel(), self.memory, self.table(dt))
+        advance, blank = generator.compiled(self.points, self.dimension, self.lanes)
+        if not self.work.size:
+            self.work = _aligned_zeros(blank.size)
+            self.work[:] = blank
+        self.work[: self.state.size] = self.memory[0]
+        advance(self.work, self.memory, self.table(dt), steps)

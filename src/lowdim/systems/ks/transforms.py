@@ -5,12 +5,18 @@ for the least prime p that divides n (Cooley-Tukey). Only the kept modes enter, 
 drop every product with zero or one, so the dealiased modes cost nothing.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
 from lowdim.systems.ks.symbols import Complex, Real
+
+
+def fast_size(points: int) -> int:
+    """The least even size from `points` on with no prime factor above 5."""
+    return next(size for size in itertools.count(points, 2) if prime_factors(size)[-1] <= 5)
 
 
 def prime_factors(number: int) -> list[int]:
@@ -73,3 +79,10 @@ def analyse(values: Sequence[Real], count: int) -> list[Complex]:
         total = sum(terms[1:], terms[0])
         modes.append(total.conjugate() if mirrored else total)
     return modes
+
+
+def butterfly(line: Sequence[Real]) -> list[Real]:
+    """The sums Σ_j z_j exp(2πi jk/n), with real and imaginary parts in turn on both sides."""
+    real, imag = (analyse(line[part::2], len(line) // 2) for part in (0, 1))
+    sums = [a.conjugate() + b.conjugate() * 1j for a, b in zip(real, imag, strict=True)]
+    return [part for value in sums for part in (value.real, value.imag)]
