@@ -54,8 +54,6 @@ def choose_features(
     if aside:
         described = listing([f"'{name}' ({why})" for name, why in aside.items()])
         notes.append(f"Not used as features: {described}. Name the features to choose otherwise.")
-    if not used:
-        raise InputError(f"No column holds measurements. {' '.join(notes)}".strip())
     doubtful = [f"'{name}'" for name in whole if name in used and np.ptp(used[name]) > 0]
     if stand_out and doubtful:
         notes.append(

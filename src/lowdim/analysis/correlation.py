@@ -46,7 +46,7 @@ Array = NDArray[np.float64]
 MIN_POINTS = 50
 _PILOT = 64
 _NOISE_SHARE = 0.2  # of the risk
-_LOCAL, _GLOBAL = 0.15, 0.5  # values of E(r) at which the whole cloud bends the slope, and sets it
+_LOCAL, _GLOBAL = 0.15, 0.35  # E(r) at which the cloud's size bends the slope, and sets it
 _UNCORRECTED_REACH = 4  # so many standard deviations, beyond which the kind of noise matters little
 
 

@@ -131,7 +131,7 @@ class Correlation(Result):
         return missing if self.energy_bounds is None else self.energy_bounds
 
     def draw(self, figure: "Figure") -> None:
-        from matplotlib.ticker import NullFormatter
+        from matplotlib.ticker import LogLocator, NullFormatter
 
         if self.slope is None:
             self.draw_headline(figure)
@@ -157,7 +157,11 @@ class Correlation(Result):
             if slope and slope.interval:
                 right.fill_between(slope.radii, *slope.interval, color=colour, alpha=0.2, lw=0)
         right.set(xlabel="radius $r$", ylabel="slope", ylim=(0, 1.6 * max(*slopes, 0.1)))
-        right.xaxis.set_minor_formatter(NullFormatter())
+        for axis, values in [(right.xaxis, radii), (left.yaxis, energies)]:
+            few_decades = values.max() < 100 * values.min()
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
         left.legend(frameon=False, loc="upper left")
         right.legend(loc="upper right")
         figure.suptitle(self.headline())

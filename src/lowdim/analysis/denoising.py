@@ -38,7 +38,7 @@ class Denoised(Result):
         noise_sd: per feature, of one view.
         moved: root mean square distance from `means` to `values`.
         error_ratio: Stein's estimate of the error after over the error of `means`. It is only
-            as good as the noise level.
+            as good as the noise level, and None if the replicates show uneven or odd noise.
     """
 
     points: Any = field(metadata=BULK)
@@ -51,18 +51,20 @@ class Denoised(Result):
     noise_sd: float
     noise_source: NoiseSource
     moved: float
-    error_ratio: float
+    error_ratio: float | None
 
     def headline(self) -> str:
         return f"Denoised {self.n_points:,} points with {self.n_features:,} features"
 
     def details(self) -> dict[str, str]:
-        ratio = f"about {self.error_ratio:.0%}" if self.error_ratio > 0.2 else "under 20%"
-        return {
+        lines = {
             "noise": f"sd {self.noise_sd:.3g} per feature, {NOISE_SOURCES[self.noise_source]}",
             "moved": f"{self.moved:.3g} (root mean square distance)",
-            "error left": f"{ratio} of what it was, if that noise level is right",
         }
+        if self.error_ratio is not None:
+            ratio = f"about {self.error_ratio:.0%}" if self.error_ratio > 0.2 else "under 20%"
+            lines["error left"] = f"{ratio} of what it was, if that noise level is right"
+        return lines
 
     def to_xarray(self) -> "xr.Dataset":
         import xarray as xr
@@ -126,14 +128,15 @@ def denoise(
         InputError: if the data or an option cannot be used, or if the noise level is neither
             given nor visible in the data.
     """
-    sample = as_sample(data, id_column=id_column, features=features)
-    given = check_noise_sd(noise_sd, sample.n_features)
-    require_points(sample.n_points, "points")
+    whole = as_sample(data, id_column=id_column, features=features)
+    given = check_noise_sd(noise_sd, whole.n_features)
+    require_points(whole.n_points, "points")
     report = progress or (lambda done, total: None)
     report(0, 2)
-    sample = sample.load()
-    means = sample.means()
-    noise = model_noise(sample, given)
+    whole = whole.load()
+    sample, varies = whole.without_constant_features()
+    noise = model_noise(sample, given[varies] if given is not None and given.ndim else given)
+    as_assumed = not noise.notes  # they tell how the replicates contradict the plain model
     if noise.source == "data":
         noise = _noise_from_data(sample, noise)
     assert noise.variance is not None and noise.view_sd is not None
@@ -144,27 +147,28 @@ def denoise(
         notes.append(
             "The points have unequal numbers of replicates; one mean noise level was used."
         )
-    values, ratio = means.copy(), 1.0
-    if noise.variance > 0 and np.ptp(means, axis=0).any():
+    means = whole.means()
+    values, noisy, ratio = means.copy(), means[:, varies], 1.0
+    if noise.variance > 0 and np.ptp(noisy, axis=0).any():
         # In units of the noise, so that no tolerance depends on the data's units.
-        centre, unit = means.mean(axis=0), np.sqrt(noise.variance)
-        white = noise.whiten(means - centre) / unit
+        unit = np.sqrt(noise.variance)
+        white = noise.whiten(noisy - noisy.mean(axis=0)) / unit
         cleaned = denoise_points(white, 1.0, np.random.default_rng(_SEED))
-        values += noise.unwhiten(cleaned.points - white) * unit
+        values[:, varies] += noise.unwhiten(cleaned.points - white) * unit
         ratio = cleaned.estimated_error_ratio
     report(2, 2)
     return Denoised(
-        points=sample.rebuild(values),
+        points=whole.rebuild(values),
         values=values,
         means=means,
-        labels=sample.labels,
-        feature_names=sample.feature_names,
-        n_points=sample.n_points,
-        n_features=sample.n_features,
+        labels=whole.labels,
+        feature_names=whole.feature_names,
+        n_points=whole.n_points,
+        n_features=whole.n_features,
         noise_sd=noise.view_sd,
         noise_source=noise.source,
-        moved=float(np.linalg.norm(values - means) / np.sqrt(sample.n_points)),
-        error_ratio=ratio,
+        moved=float(np.linalg.norm(values - means) / np.sqrt(whole.n_points)),
+        error_ratio=ratio if as_assumed else None,
         notes=tuple(notes),
     )
 

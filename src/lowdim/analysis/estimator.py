@@ -4,11 +4,13 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from lowdim.analysis.errors import TooFewPointsError
+from lowdim.analysis.columns import choose_features
+from lowdim.analysis.errors import TooFewPointsError, listing
 from lowdim.analysis.estimate_result import Estimate
 from lowdim.analysis.estimation import estimate
 
@@ -16,8 +18,8 @@ from lowdim.analysis.estimation import estimate
 class DimensionEstimator(BaseEstimator):
     """The dimension of noisy data: `DimensionEstimator().fit(X).dimension_`.
 
-    As everywhere in scikit-learn, every column of X is a feature. X may also be
-    (points, replicates, features).
+    As everywhere in scikit-learn, every column of X is a feature, but `fit` warns of one that
+    looks like an id or a label. X may also be (points, replicates, features).
 
     Args:
         noise_sd: as in `lowdim.estimate`.
@@ -35,7 +37,12 @@ class DimensionEstimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Estimate the dimension of X. `y` is ignored."""
-        X = validate_data(self, X, allow_nd=True, ensure_min_samples=2)
+        table, X = X, validate_data(self, X, allow_nd=True, ensure_min_samples=2)
+        if isinstance(table, pd.DataFrame):
+            measured, _ = choose_features(table, None)
+            if labels := list(table.columns.difference(measured, sort=False)):
+                message = f"Used as features, though they look like labels: {listing(labels)}."
+                warnings.warn(message, stacklevel=2)
         self.n_features_in_ = X.shape[-1]
         self.result_: Estimate | None = None
         self.dimension_: float = np.nan

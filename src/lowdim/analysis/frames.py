@@ -30,6 +30,8 @@ def sample_from_frame(
     ids = None if id_column is None else _column(frame, id_column)
     if features is None:
         columns, notes = choose_features(frame, id_column)
+        if not columns:
+            raise InputError(f"No column holds measurements. {' '.join(notes)}".strip())
     else:
         columns, notes = named_features(features, list(frame.columns)), []
     rows = _numbers(frame, columns)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +38,8 @@ def as_sample(
         from lowdim.analysis.reading import read
 
         return read(data, id_column=id_column, features=features)
+    if _is_instance(data, "pyarrow", "Table") or _is_instance(data, "polars", "DataFrame"):
+        data = data.to_pandas()  # as an array, its ids and labels would pass for features
     if _is_instance(data, "pandas", "DataFrame"):
         from lowdim.analysis.frames import sample_from_frame
 
@@ -57,30 +58,16 @@ def as_sample(
 
 
 def load_for_distances(sample: Sample) -> Sample:
-    """The sample in memory for `certify` and `correlation`, without its constant features.
-
-    Those change no distance, but would count as directions in which the noise is missing.
-    """
+    """The sample in memory and without constant features, for `certify` and `correlation`."""
     if sample.n_features > MAX_DISTANCE_FEATURES:
         raise InputError(
             f"The data have {sample.n_features:,} features, and the limit here is "
             f"{MAX_DISTANCE_FEATURES:,}; project them with a map that does not depend on the data."
         )
-    sample = sample.load()
-    spreads = np.ptp(sample.rows, axis=0)
-    if 0 < spreads.max() < 1e-100:  # squared distances would round to zero
-        raise InputError(
-            f"The values differ by only {spreads.max():.1g}; rescale them to larger units."
-        )
-    if spreads.all() or not spreads.any():
-        return sample
-    names, varies = np.array(sample.feature_names), spreads > 0
-    return replace(
-        sample,
-        rows=sample.rows[:, varies],
-        feature_names=tuple(names[varies].tolist()),
-        notes=(*sample.notes, f"Constant features were left out: {listing(list(names[~varies]))}."),
-    )
+    sample, _ = sample.without_constant_features()
+    if 0 < (spread := np.ptp(sample.rows, axis=0).max()) < 1e-100:  # its square rounds to zero
+        raise InputError(f"The values differ by only {spread:.1g}; rescale them to larger units.")
+    return sample
 
 
 def _is_instance(data: Any, module: str, name: str) -> bool:

@@ -70,6 +70,20 @@ class Sample:
         shifts = np.repeat(self.starts[points] - (np.cumsum(counts) - counts), counts)
         return self._read(points, shifts + np.arange(counts.sum()))
 
+    def without_constant_features(self) -> tuple["Sample", NDArray[np.bool_]]:
+        """The sample in memory, and which features it keeps: those that vary, if any do.
+
+        Constant ones change no distance, but would count as directions that lack noise.
+        """
+        sample = self.load()
+        varies = np.ptp(sample.rows, axis=0) > 0
+        if varies.all() or not varies.any():
+            return sample, np.ones_like(varies)
+        names = np.array(self.feature_names)
+        note = f"Constant features were left out: {listing(list(names[~varies]))}."
+        rows, kept = sample.rows[:, varies], tuple(names[varies].tolist())
+        return replace(sample, rows=rows, feature_names=kept, notes=(*self.notes, note)), varies
+
     def blocks(self) -> Iterator["Sample"]:
         """Consecutive parts in memory, which together hold every point once."""
         size = max(1, _BLOCK_VALUES // (self.n_features * int(self.counts.max())))
