@@ -45,3 +45,9 @@ def test_an_arrow_table_keeps_its_id_out_of_the_features():
 def test_the_estimator_warns_of_an_id_among_its_features():
     with pytest.warns(UserWarning, match="look like labels: id"):
         lowdim.DimensionEstimator(pointwise=False).fit(TABLE)
+
+
+def test_a_column_of_lists_is_carried_along():
+    twice = pd.concat([TABLE, TABLE + 0.01 * np.r_[[1] * 6, 0]]).assign(tags=[["a", "b"]] * 600)
+    cleaned = lowdim.denoise(twice[["tags", *TABLE]]).points
+    assert cleaned["tags"].tolist() == [["a", "b"]] * 300

@@ -141,7 +141,7 @@ def _why_a_label(whole: NDArray[np.float64]) -> str | None:
 
 
 def _is_whole(numbers: NDArray[np.float64]) -> bool:
-    return bool((numbers == np.round(numbers)).all())
+    return bool(np.isfinite(numbers).all() and (numbers == np.round(numbers)).all())
 
 
 def _rises(numbers: NDArray[np.float64]) -> bool:

@@ -70,6 +70,11 @@ def _column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
     raise InputError(f"There is no column '{name}'; the columns are {listing(list(frame))}.")
 
 
+def _hashable(column: pd.Series) -> pd.Series:
+    """Cells that hold lists and the like are compared as text."""
+    return column.map(str) if pd.api.types.infer_dtype(column) == "mixed" else column
+
+
 def _numbers(frame: pd.DataFrame, columns: list[Hashable]) -> NDArray[np.float64]:
     rows = np.empty((len(frame), len(columns)))
     for position, name in enumerate(columns):
@@ -92,7 +97,7 @@ def _find_replicate_ids(
     for name in [*frame.columns, *frame.index.names]:
         if name is None or name in used:
             continue
-        codes, uniques = pd.factorize(_column(frame, name))
+        codes, uniques = pd.factorize(_hashable(_column(frame, name)))
         if (codes < 0).any() or len(uniques) == len(frame):
             continue
         many_small_groups = len(uniques) ** 2 >= len(frame)
@@ -119,6 +124,7 @@ def _one_row_per_point(
     frame: pd.DataFrame, columns: list[Hashable], codes: NDArray[Any]
 ) -> pd.DataFrame:
     """Each point's first row, without the labels that differ between its replicates."""
-    variety = frame.drop(columns=columns).groupby(codes).nunique(dropna=False).max()
+    labels = frame.drop(columns=columns).apply(_hashable)
+    variety = labels.groupby(codes).nunique(dropna=False).max()
     first = np.unique(codes, return_index=True)[1]
     return frame.iloc[first].drop(columns=variety.index[variety > 1])

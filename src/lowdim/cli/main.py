@@ -39,6 +39,7 @@ def _root(
 
 
 @app.command()
+@shared.with_common_options
 def estimate(
     file: shared.File,
     noise_sd: shared.NoiseSd = None,
@@ -48,22 +49,15 @@ def estimate(
             "--pointwise", help="Also give each point's dimension; --output may then be a .csv."
         ),
     ] = False,
-    as_json: shared.AsJson = False,
-    plot: shared.Plot = None,
     output: shared.Output = None,
-    id_column: shared.IdColumn = None,
-    features: shared.Features = None,
-    variable: shared.Variable = None,
-    separator: shared.Separator = None,
-    decimal: shared.Decimal = None,
-    header_line: shared.HeaderLine = None,
-    encoding: shared.Encoding = None,
+    **common: Any,
 ) -> None:
     """Estimate the dimension, and the scales at which it holds."""
     run_verb("estimate", locals() | {"noise_sd": _levels(noise_sd)})
 
 
 @app.command()
+@shared.with_common_options
 def certify(
     file: shared.File,
     anchor: Annotated[
@@ -86,22 +80,15 @@ def certify(
         float, typer.Option(help="A bound on the density's relative change per unit distance.")
     ] = 0.0,
     seed: shared.Seed = 0,
-    as_json: shared.AsJson = False,
-    plot: shared.Plot = None,
     output: shared.Output = None,
-    id_column: shared.IdColumn = None,
-    features: shared.Features = None,
-    variable: shared.Variable = None,
-    separator: shared.Separator = None,
-    decimal: shared.Decimal = None,
-    header_line: shared.HeaderLine = None,
-    encoding: shared.Encoding = None,
+    **common: Any,
 ) -> None:
     """Certify the dimension at chosen points, or say why not."""
     run_verb("certify", locals() | {"anchor": _positions(anchor)})
 
 
 @app.command()
+@shared.with_common_options
 def correlation(
     file: shared.File,
     radii: Annotated[
@@ -120,22 +107,15 @@ def correlation(
         int | None, typer.Option(help="Leave out pairs at most so many steps apart.")
     ] = None,
     seed: shared.Seed = 0,
-    as_json: shared.AsJson = False,
-    plot: shared.Plot = None,
     output: shared.Output = None,
-    id_column: shared.IdColumn = None,
-    features: shared.Features = None,
-    variable: shared.Variable = None,
-    separator: shared.Separator = None,
-    decimal: shared.Decimal = None,
-    header_line: shared.HeaderLine = None,
-    encoding: shared.Encoding = None,
+    **common: Any,
 ) -> None:
     """Measure the noise-corrected correlation dimension."""
     run_verb("correlation", locals())
 
 
 @app.command()
+@shared.with_common_options
 def denoise(
     file: shared.File,
     output: Annotated[
@@ -145,15 +125,7 @@ def denoise(
         ),
     ],
     noise_sd: shared.NoiseSd = None,
-    as_json: shared.AsJson = False,
-    plot: shared.Plot = None,
-    id_column: shared.IdColumn = None,
-    features: shared.Features = None,
-    variable: shared.Variable = None,
-    separator: shared.Separator = None,
-    decimal: shared.Decimal = None,
-    header_line: shared.HeaderLine = None,
-    encoding: shared.Encoding = None,
+    **common: Any,
 ) -> None:
     """Write the cleaned points, keeping labels and order."""
     run_verb("denoise", locals() | {"noise_sd": _levels(noise_sd)})

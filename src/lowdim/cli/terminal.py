@@ -9,8 +9,8 @@ from typing import Any
 
 import lowdim
 from lowdim.analysis.errors import InputError
+from lowdim.cli.options import READING
 
-_READING = ("id_column", "features", "variable", "separator", "decimal", "header_line", "encoding")
 _PYTHON_NAMES = re.compile(
     r"(?<![\w'/-])(noise_sd|id_column|header_line|theiler_window|density_slope)\b(?![/']|\.\w)"
     r"|(?<=set )(decimal)\b|(?<=set the )(encoding|separator)\b"
@@ -24,13 +24,14 @@ def with_flags(text: str) -> str:
 
 
 def run_verb(verb: str, arguments: dict[str, Any]) -> None:
-    """`arguments` are the command's: the file, the outputs, and options of `read` and the verb."""
+    """`arguments` are the command's: the file, the output, the verb's options and `common`."""
     from lowdim.analysis import writing
     from lowdim.analysis.reading import format_of, read
 
-    options = dict(arguments)
+    options = arguments | arguments["common"]
+    del options["common"]
     file, as_json, plot, output = map(options.pop, ("file", "as_json", "plot", "output"))
-    reading = {name: options.pop(name) for name in _READING}
+    reading = {name: options.pop(name) for name in READING}
     if lists := reading["features"]:
         reading["features"] = [name.strip() for text in lists for name in text.split(",")]
     # A bad name for an output should stop the command before the work, not after it.
