@@ -147,6 +147,12 @@ def test_a_constant_feature_changes_nothing():
     assert padded.notes == ("Constant features were left out: 3, 4.",)
 
 
+def test_an_edge_is_named_when_every_dimension_is_refuted():
+    rng = np.random.default_rng(7)
+    clean = np.pad(np.r_[0.1, rng.random(999)][:, None], [(0, 0), (0, 2)])
+    assert "An edge" in certify(observe(clean, rng), anchor=0, curvature=0, radius=0.5).reason
+
+
 def test_single_views_need_a_declared_noise():
     views = sphere(sd=0.002)[:, 0]
     assert "2 replicates" in certify(views, **SPHERE).reason

@@ -47,6 +47,8 @@ class AnchorVerdict:
         reason = found.abstention.detail if found.abstention else None
         if found.reason == Reason.TOO_FEW_POINTS and found.radial_margin:
             reason = f"{reason} Noise blurs each distance by up to {found.radial_margin:.2g}."
+        elif found.reason == Reason.NO_CANDIDATE:
+            reason = f"{reason} An edge within it has the same effect; try a smaller radius."
         tested = (found.retained, found.smallest, found.points)
         return cls(row, str(label), found.dimension, found.reason, reason, *tested)
 
