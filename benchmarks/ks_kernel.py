@@ -2,7 +2,7 @@
 
 Run `python benchmarks/ks_kernel.py` with lowdim and exponax 0.2.0 installed, on Linux. Both
 solvers work in float64 on one core, and are timed in CPU seconds after compiling. exponax gets
-the best of several batch sizes; lowdim gets the largest of them. Name grids, as in `128^1 64^2`,
+the best of several batch sizes; lowdim gets the largest of them. Name listed grids, as in `200^1 96^2`,
 to time those alone. The differences in 1-D are rounding errors that chaos has grown.
 """
 
@@ -27,19 +27,21 @@ REPEATS = 3
 PAPER_GRIDS = [(32, 2, 18.0, 160, (1, 4, 16, 64)), (16, 3, 12.0, 80, (1, 2, 4, 16))]
 OTHER_GRIDS = [
     (128, 1, 60.0, 640, (1, 16, 64, 256)),
+    (256, 1, 120.0, 640, (1, 16, 64)),
+    (1024, 1, 400.0, 640, (1, 4, 16)),
+    (4096, 1, 1800.0, 320, (1, 4, 8)),
+    (64, 2, 36.0, 40, (1, 4, 16)),
+    (24, 3, 16.0, 20, (1, 2, 8)),
+]
+GRIDS_ON_REQUEST = [
     (134, 1, 60.0, 640, (1, 16, 64)),
     (200, 1, 100.0, 640, (1, 16, 64)),
-    (256, 1, 120.0, 640, (1, 16, 64)),
     (512, 1, 240.0, 640, (1, 8, 32)),
-    (1024, 1, 400.0, 640, (1, 4, 16)),
     (2048, 1, 900.0, 320, (1, 4, 16)),
-    (4096, 1, 1800.0, 320, (1, 4, 8)),
     (20, 2, 12.0, 160, (1, 16, 64)),
-    (64, 2, 36.0, 40, (1, 4, 16)),
     (96, 2, 54.0, 40, (1, 2, 8)),
     (128, 2, 72.0, 40, (1, 2, 8)),
     (512, 2, 288.0, 20, (1,)),
-    (24, 3, 16.0, 20, (1, 2, 8)),
     (32, 3, 22.0, 10, (1, 2, 8)),
 ]
 
@@ -98,10 +100,14 @@ def main():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print(f"CPU ms for a rollout of {PAPER_STEPS} steps: batched | single | largest difference")
     print("   grid |  exponax batch  lowdim ratio |  exponax  lowdim ratio |")
-    grids = {f"{grid[0]}^{grid[1]}": grid for grid in PAPER_GRIDS + OTHER_GRIDS}
-    times = [compare(*grids[name]) for name in sys.argv[1:] or grids]
     if sys.argv[1:]:
+        grids = {
+            f"{grid[0]}^{grid[1]}": grid for grid in PAPER_GRIDS + OTHER_GRIDS + GRIDS_ON_REQUEST
+        }
+        for name in sys.argv[1:]:
+            compare(*grids[name])
         return
+    times = [compare(*grid) for grid in PAPER_GRIDS + OTHER_GRIDS]
     theirs, ours = np.mean(times[: len(PAPER_GRIDS)], axis=0)
     print(f"The paper's mix of 32^2 and 16^3: lowdim is {theirs / ours:.1f} times faster.")
     for name, each in (("exponax", theirs), ("lowdim", ours)):
