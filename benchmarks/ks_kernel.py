@@ -2,8 +2,10 @@
 
 Run `python benchmarks/ks_kernel.py` with lowdim and exponax 0.2.0 installed, on Linux. Both
 solvers work in float64 on one core, and are timed in CPU seconds after compiling. exponax gets
-the best of several batch sizes; lowdim gets the largest of them. Name listed grids, as in `200^1 96^2`,
-to time those alone. The differences in 1-D are rounding errors that chaos has grown.
+the best of several batch sizes; lowdim gets the largest of them.
+
+Name listed grids, as in `200^1 96^2`, to time those alone. The solvers' differences in 1-D are
+rounding errors that chaos has grown.
 """
 
 import os
