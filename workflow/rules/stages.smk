@@ -27,6 +27,7 @@ for spec in plan.rules.values():
                 f"{plan.root}/benchmarks/{spec.name}/{{job}}.tsv"
             wildcard_constraints:
                 job=spec.names(),
+            priority: spec.minutes  # long jobs first, so that none is left to run alone
             threads: 1
             resources:
                 mem_mb=lambda wildcards, attempt, spec=spec: spec.mem_mb * attempt,
