@@ -1,4 +1,4 @@
-"""The error of `lowdim.estimate` beside scikit-dimension's estimators. About two minutes.
+"""The error of `lowdim.estimate` beside scikit-dimension's estimators. About four minutes.
 
     pip install scikit-dimension
     python benchmarks/estimate_accuracy.py --plot docs/accuracy.png
@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import skdim
+from estimate_held_out import held_out_manifolds
 from estimate_manifolds import add_noise, development_manifolds, unit_radius
 from matplotlib.figure import Figure
 from sklearn.neighbors import NearestNeighbors
@@ -67,6 +68,8 @@ def suites(seed):
     yield "scikit-dimension", {name: (truth[name], unit_radius(x)) for name, x in clouds}, NOISES
     curved = development_manifolds(POINTS, np.random.default_rng(seed))
     yield "development", curved, NOISES | HARDER_NOISES
+    held_out = held_out_manifolds(POINTS, np.random.default_rng(seed))
+    yield "held-out", held_out, NOISES | HARDER_NOISES
 
 
 def measure(seed, methods):
@@ -83,17 +86,16 @@ def measure(seed, methods):
 
 
 def plot(errors, path):
-    figure = Figure(figsize=(10, 4.2), layout="constrained")
-    for axes, (suite, rows) in zip(
-        figure.subplots(1, 2), errors.groupby("suite", sort=False), strict=True
-    ):
+    figure = Figure(figsize=(12, 4.2), layout="constrained")
+    panels = figure.subplots(1, 3, sharex=True, sharey=True)
+    for axes, (suite, rows) in zip(panels, errors.groupby("suite", sort=False), strict=True):
         rows = rows.droplevel("suite")
         for method, marker in zip(rows, "osPD^", strict=False):
             axes.semilogx(rows[method].clip(1), rows.index, marker, label=method, alpha=0.85)
         axes.set(title=f"{suite} manifolds", xlabel="mean relative error (%)")
-        axes.set_xticks([3, 10, 30, 100, 300], ["3", "10", "30", "100", "300"])
-        axes.invert_yaxis()
+        axes.set_xticks([1, 3, 10, 30, 100, 300], ["≤1", "3", "10", "30", "100", "300"])
         axes.grid(alpha=0.3)
+    axes.invert_yaxis()
     figure.supylabel("noise", size="medium")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)
     figure.savefig(path, dpi=90)
@@ -114,7 +116,9 @@ def main():
     print(errors.round(1).to_string())
     rivals = [method for method in errors if method.startswith("max gap")]
     if rivals and "lowdim" in errors:
-        each = table.pivot_table("answer", ["manifold", "d", "noise"], "method", sort=False)
+        each = table.pivot_table(
+            "answer", ["suite", "manifold", "d", "noise"], "method", sort=False
+        )
         misses = each.sub(each.index.get_level_values("d"), axis=0).abs()
         best = misses[rivals].min(axis=1)
         losses, wins = each[~(misses["lowdim"] <= best)], (misses["lowdim"] < best).sum()

@@ -1,8 +1,8 @@
-"""Fit the weights in `lowdim.geometry.steps` on random manifolds. About three minutes.
+"""Fit the weights in `lowdim.geometry.steps` on random manifolds. About four minutes.
 
     python benchmarks/estimate_tuning.py
 
-Neither scikit-dimension's manifolds nor the held-out ones of estimate_accuracy.py take part.
+None of the manifolds of estimate_accuracy.py takes part.
 """
 
 import numpy as np
@@ -41,15 +41,17 @@ def fit_weights(cases):
     starts, owner = np.cumsum(counts) - counts, np.repeat(np.arange(len(cases)), counts)
     truth = np.array([case[0] for case in cases])[owner]
     errors = np.abs(np.concatenate([table.dimensions for table in tables]) / truth - 1)
-    reward = np.exp(-8 * errors) + 0.003
+    # The second term tells a gross error from a small one.
+    reward = (np.exp(-8 * errors) + np.exp(-1.5 * errors)) / 2 + 0.003
+    barred = 1000 * ~np.concatenate([table.credible for table in tables])
 
     def loss(weights):
-        scores = signs @ weights
+        scores = signs @ weights - barred
         odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner])
         total, gained = np.add.reduceat(odds, starts), np.add.reduceat(odds * reward, starts)
         root = np.sqrt(gained / total)
         slope = (root[owner] * odds * (1 / total[owner] - reward / gained[owner])) @ signs
-        return 1e-4 * weights @ weights - 2 * root.mean(), 2e-4 * weights + slope / len(cases)
+        return 5e-5 * weights @ weights - 2 * root.mean(), 1e-4 * weights + slope / len(cases)
 
     return minimize(loss, np.zeros(len(WEIGHTS)), jac=True, method="L-BFGS-B").x
 

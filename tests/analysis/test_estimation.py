@@ -73,11 +73,33 @@ def test_noisy_spheres_and_their_noise(d, replicates):
     assert result.radius_range[0] <= result.radius <= result.radius_range[1]
 
 
-@pytest.mark.parametrize("q", [2, 3, 5])
+@pytest.mark.parametrize("q", [2, 3, 5, 6, 10])
 def test_the_rim_of_a_solid_is_not_a_step(q):
-    for solid in (ball(2000, q), generator().uniform(size=(2000, q))):
+    rng = generator()
+    for solid in (ball(3000, q), rng.uniform(size=(3000, q)), rng.normal(size=(3000, q))):
         result = lowdim.estimate(solid)
         assert (result.dimension, result.noise_sd) == (q, None)
+
+
+def test_a_faint_step_that_is_no_rim_counts():
+    turn, height = generator().uniform([1.5 * np.pi, 0], [4.5 * np.pi, 21], (2500, 2)).T
+    roll = np.c_[turn * np.cos(turn), height, turn * np.sin(turn)]
+    assert lowdim.estimate(noisy(roll, 1.3)).dimension == 2
+
+
+def test_strong_noise_does_not_make_the_linear_span_the_answer():
+    frames = np.linalg.qr(generator().normal(size=(2500, 5, 2)))[0]
+    planes = rotated((frames @ frames.mT).reshape(2500, 25), 50)
+    assert lowdim.estimate(noisy(planes, 0.077)).dimension == 6
+
+
+@pytest.mark.parametrize("d", [2, 10])
+def test_curvature_is_not_reported_as_noise(d):
+    assert not lowdim.estimate(sphere(2500, d)).noise_sd
+
+
+def test_noise_in_one_normal_direction_is_found_by_its_steadiness():
+    assert lowdim.estimate(noisy(sphere(2500, 2), 0.02)).noise_sd == pytest.approx(0.02, rel=0.15)
 
 
 def test_a_high_dimension_from_few_points_states_its_limit():
@@ -107,6 +129,19 @@ def test_anisotropic_noise_is_whitened():
     assert lowdim.estimate(data.mean(axis=1)).dimension > 2
     assert lowdim.estimate(data).dimension == 2
     assert lowdim.estimate(data[:, 0], noise_sd=sd).dimension == 2
+
+
+def test_noise_that_is_unequal_across_features_is_levelled_in_single_views():
+    sd = 0.06 * np.exp(0.4 * generator(4).normal(size=40))
+    result = lowdim.estimate(noisy(rotated(sphere(1500, 2), 40), sd))
+    assert result.dimension == 2
+    assert "unequal across features" in result.notes[0]
+    assert result.noise_sd == pytest.approx(np.sqrt(np.mean(sd**2)), rel=0.12)
+
+
+def test_features_with_a_signal_of_their_own_are_not_levelled():
+    padded = np.pad(generator().uniform(size=(1500, 12)), ((0, 0), (0, 12)))
+    assert lowdim.estimate(noisy(padded, 0.08)).dimension == 12
 
 
 def test_a_dense_trajectory_on_a_torus_is_not_a_curve():

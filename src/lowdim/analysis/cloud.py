@@ -14,7 +14,7 @@ from lowdim.analysis.sample import Sample
 from lowdim.geometry.held_out import NEGLIGIBLE
 from lowdim.geometry.ladder import ANCHORS, nearest
 from lowdim.geometry.recurrence import theiler_stride
-from lowdim.geometry.whitening import Whitening
+from lowdim.geometry.whitening import Whitening, level_features
 
 MIN_POINTS = 20
 PILOT_POINTS, _PILOT_VALUES = 100_000, 10_000_000
@@ -84,6 +84,9 @@ def prepare_cloud(
     means = means[~far] - centre
 
     noise = model_noise(pilot, noise_sd, lambda full: _harmless_variance(means, full, rng))
+    if noise.source == "data" and (factors := level_features(means)) is not None:
+        notes.append("The noise seems unequal across features, which were rescaled to level it.")
+        noise = replace(noise, whiten=lambda rows: rows * factors, unwhiten=lambda r: r / factors)
     points = noise.whiten(means) / unit
     reduce = _drop_empty_directions(points, notes)
 
@@ -179,6 +182,8 @@ def _choose_stride(series: NDArray[np.float64], notes: list[str]) -> int:
             f"Consecutive rows are close, as in a time series, so one row in {stride} was used "
             "(a Theiler window): neighbours in time would otherwise pass for a curve."
         )
+    else:
+        notes.append("Consecutive rows are close, as in a time series; all of them were used.")
     return stride
 
 
@@ -200,7 +205,7 @@ def _drop_empty_directions(points: NDArray[np.float64], notes: list[str]) -> Map
     """
     varying = np.ptp(points, axis=0) > 1e-12
     if not varying.all():
-        notes.append(f"Constant features were left out: {np.sum(~varying):,}.")
+        notes.append(f"Constant features were left out ({np.sum(~varying):,} of them).")
     kept = points[:, varying]
     n, q = kept.shape
     if n > 2 * q > 2:

@@ -44,7 +44,7 @@ class Estimate(Result):
         radius_range: the smallest and largest radius of the run of scales that agree with it.
         step: how many times the last counted variance exceeds the next, where there is a next.
         noise_sd: per feature, of one view. From the data, it is what is left off the manifold,
-            and None if no step sets that apart.
+            and None if no step sets that apart or it could as well be curvature.
         pointwise: (points,) in the input's order, if asked for.
     """
 
@@ -80,7 +80,8 @@ class Estimate(Result):
             lines["noise"] = (
                 f"sd {self.noise_sd:.3g} per feature, {NOISE_SOURCES[self.noise_source]}"
             )
-        lines["fine to coarse"] = " ".join(str(d or "-") for d in self.scales.dimension)
+        if self.dimension is not None:
+            lines["fine to coarse"] = " ".join(str(d or "-") for d in self.scales.dimension)
         if self.pointwise is not None:
             values, counts = np.unique(self.pointwise, return_counts=True)
             common = np.sort(np.argsort(-counts)[:5])

@@ -11,14 +11,12 @@ from lowdim.analysis.estimate_result import Estimate, Scales
 from lowdim.analysis.inputs import as_sample
 from lowdim.analysis.noise_model import check_noise_sd
 from lowdim.analysis.sample import Progress, Sample
-from lowdim.geometry.held_out import NEGLIGIBLE
 from lowdim.geometry.ladder import ANCHORS, Ladder, measure_ladder, refine_ladder, within_clusters
+from lowdim.geometry.noise_floor import left_over_variance, noise_floor
 from lowdim.geometry.steps import (
     CLEAR_STEP,
-    RIM_STEP,
     Reading,
     corrected_distance_dimension,
-    noise_floor,
     read_dimension,
     step_ratios,
 )
@@ -79,8 +77,8 @@ def estimate(
     reason = _why_no_answer(ladder, known)
     run = _agreeing_rungs(reading)
     step = float(step_ratios(ladder, reading.dimension)[reading.rung])
-    clear = _has_clear_step(ladder, reading, known)
-    left_over = _left_over_variance(ladder, reading.dimension, run) if clear else None
+    clear = _has_clear_step(ladder, reading)
+    left_over = left_over_variance(ladder, reading.dimension, run) if clear else None
     per_point = None
     if pointwise and reason is None:
         variance = noise_floor(ladder) if known is None else known
@@ -145,22 +143,8 @@ def _agreeing_rungs(reading: Reading) -> range:
     return range(first, others[others > reading.rung].min(initial=len(reading.by_rung)))
 
 
-def _has_clear_step(ladder: Ladder, reading: Reading, known: float | None) -> bool:
-    could_be_rim = known is None and reading.dimension == ladder.n_features - 1
-    ratio = step_ratios(ladder, reading.dimension)[reading.rung]
-    return bool(ratio >= (RIM_STEP if could_be_rim else CLEAR_STEP))
-
-
-def _left_over_variance(ladder: Ladder, dimension: int, run: range) -> float | None:
-    """The level of the spectra's tails: the noise, and some curvature that was not removed."""
-    tails = [ladder.rungs[rung].variances[dimension:] for rung in run]
-    # Short spectra end before the floor, and curvature lifts the start of a tail.
-    longest = max(map(len, tails))
-    levels = [np.median(tail[longest // 3 :]) for tail in tails if len(tail) == longest > 0]
-    if not levels:
-        return None
-    level = float(min(np.median(levels), 2 * noise_floor(ladder)))
-    return level if level > 10 * NEGLIGIBLE * ladder.rungs[-1].variances.max() else 0.0
+def _has_clear_step(ladder: Ladder, reading: Reading) -> bool:
+    return bool(step_ratios(ladder, reading.dimension)[reading.rung] >= CLEAR_STEP)
 
 
 def _why_no_answer(ladder: Ladder, noise_variance: float | None) -> str | None:
@@ -188,7 +172,7 @@ def _cautions(
                 "The points fill all their features. Noise strong enough to hide a thinner "
                 "structure would look the same; replicates or noise_sd would tell."
             )
-    elif not _has_clear_step(ladder, reading, known):
+    elif not _has_clear_step(ladder, reading):
         notes.append(
             "No scale shows a clear step, so take the answer as rough: noise or curvature may "
             "hide the structure, or the data may have no single dimension. Distances to "

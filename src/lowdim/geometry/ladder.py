@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from lowdim.geometry.held_out import typical_spectrum
+from lowdim.geometry.held_out import MAX_DIRECTIONS, principal_directions, typical_spectrum
 
 ANCHORS = 200
 _SMALLEST, _GROWTH = 8, 2**0.75
 _POINTS_PER_RUNG = 8000  # anchors times neighbours, within the two limits below
 _FEWEST_ANCHORS, _LARGEST_PATCH = 8, 1200
-_DISTANCE_NEIGHBOURS = 10
+_DISTANCE_NEIGHBOURS, _DISTANCE_POOL = 10, 256
+_RIM_STEP = 3.5  # a ratio of variances that the rim of a solid stays below
+_INWARD_MOVES = 2
 _SMALLEST_CLUSTER = 30  # smaller clumps are taken for the grain of the set, not for its parts
 _CHUNK = 20_000
 
@@ -33,12 +35,18 @@ class Rung:
 class Ladder:
     """Rungs from fine to coarse, and what the nearest neighbours' distances say.
 
-    `distance_dimension` is the Levina-Bickel likelihood estimate from ten neighbours. Noise
-    inflates it, and it falls short in high dimension.
+    Attributes:
+        distance_dimension: the Levina-Bickel likelihood estimate from ten neighbours. Noise
+            inflates it, and it falls short in high dimension.
+        projected_dimensions: (directions,) the same within the first 1, 2, ... principal
+            directions, where the noise of all the others cannot inflate it.
+        rim: True if the step before the last feature is only the rim of a solid.
     """
 
     rungs: tuple[Rung, ...]
     distance_dimension: float
+    projected_dimensions: NDArray[np.float64]
+    rim: bool
     n_points: int
     n_features: int
 
@@ -88,7 +96,14 @@ def measure_ladder(points: NDArray[np.float64], rng: np.random.Generator) -> Lad
     for size in [*_sizes(0.75 * n), n]:
         found = close if size <= _LARGEST_PATCH else far
         rungs.append(_rung(found, size, points[_patch_positions(found, size, rng)]))
-    return Ladder(tuple(rungs), _distance_dimension(close), n, n_features)
+    return Ladder(
+        tuple(rungs),
+        _distance_dimension(close.distances[:, 1:]),
+        _projected_dimensions(points, close.positions[:, :_DISTANCE_POOL], rng),
+        _is_rim(points, anchors, rungs, rng),
+        n,
+        n_features,
+    )
 
 
 def refine_ladder(
@@ -110,7 +125,8 @@ def refine_ladder(
     found = nearest(anchors, blocks, min(n_points, _LARGEST_PATCH))
     sizes = _sizes(found.positions.shape[1])
     patches = [_patch_positions(found, size, rng) for size in sizes]
-    needed = np.unique(np.concatenate([patch.ravel() for patch in patches]))
+    pool = found.positions[:, :_DISTANCE_POOL]
+    needed = np.unique(np.concatenate([patch.ravel() for patch in (*patches, pool)]))
     points = fetch(needed)
     rungs = [
         _rung(found, size, points[np.searchsorted(needed, patch)])
@@ -120,7 +136,13 @@ def refine_ladder(
         size = round(rung.neighbours * n_points / ladder.n_points)
         if size > 1.3 * sizes[-1]:
             rungs.append(Rung(size, rung.radius, rung.variances))
-    return Ladder(tuple(rungs), _distance_dimension(found), n_points, ladder.n_features)
+    return replace(
+        ladder,
+        rungs=tuple(rungs),
+        distance_dimension=_distance_dimension(found.distances[:, 1:]),
+        projected_dimensions=_projected_dimensions(points, np.searchsorted(needed, pool), rng),
+        n_points=n_points,
+    )
 
 
 def within_clusters(ladder: Ladder) -> Ladder:
@@ -143,19 +165,67 @@ def _sizes(limit: float) -> list[int]:
     return np.round(_SMALLEST * _GROWTH**steps).astype(int).tolist()
 
 
+def _anchor_count(size: int) -> int:
+    return max(_POINTS_PER_RUNG // min(size, _LARGEST_PATCH), _FEWEST_ANCHORS)
+
+
 def _patch_positions(found: Neighbours, size: int, rng: np.random.Generator) -> NDArray[np.intp]:
     """Random neighbours among the nearest `size`, for as many anchors as the budget allows."""
-    kept = min(size, _LARGEST_PATCH)
-    n_anchors = max(_POINTS_PER_RUNG // kept, _FEWEST_ANCHORS)
-    return rng.permuted(found.positions[:n_anchors, :size], axis=1)[:, :kept]
+    return rng.permuted(found.positions[: _anchor_count(size), :size], axis=1)[:, :_LARGEST_PATCH]
 
 
 def _rung(found: Neighbours, size: int, patches: NDArray[np.float64]) -> Rung:
     return Rung(size, float(np.median(found.distances[:, size - 1])), typical_spectrum(patches))
 
 
-def _distance_dimension(found: Neighbours) -> float:
-    distances = found.distances[:, 1 : _DISTANCE_NEIGHBOURS + 1]
+def _is_rim(
+    points: NDArray[np.float64],
+    anchors: NDArray[np.float64],
+    rungs: list[Rung],
+    rng: np.random.Generator,
+) -> bool:
+    """Whether most of the last step vanishes when neighbourhoods move to their own centroids.
+
+    A neighbourhood at the rim of a solid is cut off on one side, and fills out as it moves
+    inwards. One on a surface stays thin.
+    """
+    q = points.shape[1]
+    # The last rung is the whole cloud, which cannot move.
+    full = [rung for rung in rungs[:-1] if len(rung.variances) == q > 1]
+    if not full:
+        return False
+    rung = max(full, key=lambda rung: rung.variances[-2] / rung.variances[-1])
+    step = rung.variances[-2] / rung.variances[-1]
+    if step > _RIM_STEP:
+        return False
+    centres = anchors[: _anchor_count(rung.neighbours)]
+    for _ in range(1 + _INWARD_MOVES):
+        found = nearest(centres, [points], rung.neighbours)
+        patches = points[_patch_positions(found, rung.neighbours, rng)]
+        centres = patches.mean(axis=1)
+    moved = typical_spectrum(patches)
+    return bool((moved[-2] / moved[-1]) ** 2 < step)
+
+
+def _distance_dimension(distances: NDArray[np.float64]) -> float:
+    """From (anchors, neighbours) distances in rising order."""
+    distances = distances[:, :_DISTANCE_NEIGHBOURS]
     # A near-copy of the anchor must not outweigh all the other neighbours.
     ratios = (distances[:, :-1] / distances[:, -1:].clip(1e-300)).clip(1e-3)
     return float(1 / max(-np.log(ratios).mean(), 1e-3))
+
+
+def _projected_dimensions(
+    points: NDArray[np.float64], pool: NDArray[np.intp], rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """Neighbours are sought within each anchor's `pool`, so that far parts cannot fold onto it."""
+    # Offsets within the pools give the directions: those between clusters are of no use here.
+    some = rng.permuted(pool[:, 1:], axis=1)[:, :_DISTANCE_NEIGHBOURS]
+    offsets = (points[some] - points[pool[:, :1]]).reshape(some.size, -1)
+    coordinates = (points @ principal_directions(offsets, MAX_DIRECTIONS))[pool]
+    squares = np.cumsum((coordinates[:, 1:] - coordinates[:, :1]) ** 2, axis=2)
+    # The estimate changes slowly with the number of directions, so a few are enough.
+    width = squares.shape[2]
+    counts = np.unique(np.geomspace(1, width, 20).round().astype(int))
+    found = [_distance_dimension(np.sqrt(np.sort(squares[..., m - 1]))) for m in counts]
+    return np.interp(np.arange(1, width + 1), counts, found)

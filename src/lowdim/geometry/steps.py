@@ -2,7 +2,8 @@
 
 A d-dimensional manifold shows, between the scale of the noise and that of its curvature, d
 equal variances and then a step down. Every pair of a rung and a dimension is scored by a
-weighted sum of ten signs of that pattern, and the best pair wins.
+weighted sum of eight signs of that pattern, and the best pair wins. A step no larger than
+chance makes is taken only if there is no other.
 """
 
 from dataclasses import dataclass
@@ -12,36 +13,43 @@ from numpy.typing import NDArray
 
 from lowdim.geometry.held_out import NEGLIGIBLE
 from lowdim.geometry.ladder import Ladder
+from lowdim.geometry.noise_floor import noise_floor
 
 # Fitted on random manifolds by benchmarks/estimate_tuning.py, which prints this table.
 WEIGHTS = {
-    "step": 5.5,  # the square root of the step's logarithm
-    "persistence": 2.6,  # the step at this rung and the two next to it
-    "opening": 2.8,  # a step further out that only coarser rungs show, as curvature makes
-    "clearance": 2.9,  # of the last counted variance above the noise
-    "unevenness": -3.1,  # of the counted variances, which are equal in a ball
-    "coarseness": -3.7,  # the share of all points that a neighbourhood holds
-    "excess": -10.5,  # over the dimension from distances, which noise can only inflate
-    "shortfall": -3.5,  # below it
-    "filling": 7.8,  # with unknown noise, d = q has no step to show for itself
-    "rim": -4.4,  # and the rim of such a solid makes a faint step before the last direction
+    "step": 7.0,  # the root of its logarithm, averaged over this rung and the two next to it
+    "opening": 1.3,  # a step further out that only coarser rungs show, as curvature makes
+    "clearance": 1.6,  # of the last counted variance above the noise
+    "unevenness": -4.5,  # of the counted variances, which are equal in a ball
+    "coarseness": -5.2,  # the share of all points that a neighbourhood holds
+    "excess": -12.9,  # over the dimension from distances: counted directions must be filled
+    "shortfall": -4.8,  # below that dimension, as far as directions stand above the noise
+    "filling": 8.3,  # with unknown noise, d = q has only the lack of any step to show
 }
 CLEAR_STEP = 2.0  # a ratio of variances
-RIM_STEP = 3.5  # the rim of a solid stays below this, in the last direction
+_CHANCE_STEP = 0.1  # a logarithm
+_SOLID_STEP, _SOLID_SHARE = 1.6, 0.4  # a solid shows no such ratio in such a share of its points
+_ABOVE_NOISE = 1.5  # a ratio of variances
+_PROJECTION = 1.5  # directions for each dimension: room for curvature, but little for noise
 _NOISE_REMOVED = 0.65  # not all of it, so that chance ripples on the floor stay small
 _SOFT_FLOOR = 0.04  # variances far below this share of the counted ones are all alike
 _LARGE_STEP = 2.3  # a logarithm: steps beyond ten are all alike to their neighbours
 _CLEAR = 1.5  # likewise for the height above the noise
+_LARGE_SHORTFALL = 2.0  # likewise: only noise sets distances further from a clear step
 _DISTANCE_BIAS = 0.11
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Every pair of a rung and a dimension, with its signs in the order of `WEIGHTS`."""
+    """Every pair of a rung and a dimension, with its signs in the order of `WEIGHTS`.
+
+    `credible` is False where chance could have made the step.
+    """
 
     rungs: NDArray[np.intp]
     dimensions: NDArray[np.intp]
     signs: NDArray[np.float64]
+    credible: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -51,17 +59,6 @@ class Reading:
     dimension: int
     rung: int
     by_rung: NDArray[np.intp]
-
-
-def noise_floor(ladder: Ladder) -> float:
-    """The lowest level that the tail of a full-length spectrum settles on."""
-    length = len(ladder.rungs[-1].variances)
-    enough = min(max(60, 4 * length), ladder.rungs[-1].neighbours)
-    return min(
-        float(np.median(rung.variances[-max(1, length // 4) :]))
-        for rung in ladder.rungs
-        if len(rung.variances) == length and rung.neighbours >= enough
-    )
 
 
 def step_ratios(ladder: Ladder, dimension: int) -> NDArray[np.float64]:
@@ -77,9 +74,8 @@ def step_ratios(ladder: Ladder, dimension: int) -> NDArray[np.float64]:
 
 
 def corrected_distance_dimension(ladder: Ladder) -> float:
-    """The likelihood estimate, less the shortfall that it has on boxes of this many points."""
-    raw = ladder.distance_dimension
-    return raw / max(1 - _DISTANCE_BIAS * raw / np.log(ladder.n_points), 0.3)
+    """The dimension from the distances between neighbours, in all features."""
+    return float(_corrected(np.array(ladder.distance_dimension), ladder.n_points))
 
 
 def list_candidates(ladder: Ladder, noise_variance: float | None) -> Candidates:
@@ -100,36 +96,43 @@ def list_candidates(ladder: Ladder, noise_variance: float | None) -> Candidates:
         shift = _SOFT_FLOOR * level[row, :count] - _NOISE_REMOVED * min(floor, values.min())
         step[row, :count] = np.log((values[:-1] + shift) / (_beyond(values)[:-1] + shift)).clip(0)
 
+    if ladder.rim:
+        step[:, ladder.n_features - 2] = 0
+
     capped = step.clip(max=_LARGE_STEP)
     padded = np.pad(capped, ((1, 1), (0, 0)), mode="edge")
-    further = _beyond(capped)
-    finer = np.maximum.accumulate(np.pad(further, ((1, 0), (0, 0))), axis=0)
+    lasting = (padded[:-2] + capped + padded[2:]) / 3
+    further = np.maximum.accumulate(np.pad(_beyond(capped), ((1, 0), (0, 0))), axis=0)
     rungs, dimensions = np.indices(shape)
     dimensions += 1
-    mismatch = np.log(dimensions / corrected_distance_dimension(ladder))
     sizes = np.array([rung.neighbours for rung in ladder.rungs])
-    faint = step_ratios(ladder, ladder.n_features - 1)[rungs] < RIM_STEP
-    unknown = float(noise_variance is None)
+    # Noise inflates the dimension from distances. So it is measured in few directions when it
+    # is to bound d from above, and held to the directions above the noise when from below.
+    projected = ladder.projected_dimensions
+    within = np.interp(_PROJECTION * dimensions, np.arange(len(projected)) + 1, projected)
+    above_noise = np.sum(ladder.rungs[-1].variances > _ABOVE_NOISE * floor)
+    least = min(corrected_distance_dimension(ladder), max(above_noise, 1))
+    filling = (dimensions == ladder.n_features) & (noise_variance is None and _is_solid(ladder))
     signs = {
-        "step": np.sqrt(step),
-        "persistence": (padded[:-2] + capped + padded[2:]) / 3,
-        "opening": finer[-1] - finer[:-1],
+        "step": np.sqrt(lasting),
+        "opening": further[-1] - further[:-1],
         "clearance": np.log(last / floor).clip(-7, _CLEAR),
-        "unevenness": np.log(level / last),
+        "unevenness": np.log(level / last).clip(0),
         "coarseness": sizes[rungs] / ladder.n_points,
-        "excess": mismatch.clip(0),
-        "shortfall": (-mismatch).clip(0),
-        "filling": (dimensions == ladder.n_features) * unknown,
-        "rim": (dimensions == ladder.n_features - 1) * faint * unknown,
+        "excess": np.log(dimensions / _corrected(within, ladder.n_points)).clip(0),
+        "shortfall": np.log(least / dimensions).clip(0, _LARGE_SHORTFALL),
+        "filling": filling,
     }
     table = np.stack([signs[name][valid] for name in WEIGHTS], axis=1)
-    return Candidates(rungs[valid], dimensions[valid], table)
+    credible = filling | (lasting >= _CHANCE_STEP)
+    return Candidates(rungs[valid], dimensions[valid], table, credible[valid])
 
 
 def read_dimension(ladder: Ladder, noise_variance: float | None) -> Reading:
     """Score the candidates and take the best."""
     candidates = list_candidates(ladder, noise_variance)
-    ranking = np.argsort(-candidates.signs @ np.array(list(WEIGHTS.values())), kind="stable")
+    scores = candidates.signs @ np.array(list(WEIGHTS.values()))
+    ranking = np.lexsort((-scores, ~candidates.credible))
     rungs, dimensions = candidates.rungs[ranking], candidates.dimensions[ranking]
     by_rung = dimensions[np.unique(rungs, return_index=True)[1]]
     longest = len(ladder.rungs[-1].variances)
@@ -139,6 +142,21 @@ def read_dimension(ladder: Ladder, noise_variance: float | None) -> Reading:
         if cut_short and step_ratios(ladder, dimension)[row] < CLEAR_STEP:
             by_rung[row] = 0
     return Reading(int(dimensions[0]), int(rungs[0]), by_rung)
+
+
+def _is_solid(ladder: Ladder) -> bool:
+    """Whether no local spectrum has a step. The coarsest show only the shape of the whole."""
+    return all(
+        np.all((rung.variances < _SOLID_STEP * _beyond(rung.variances))[: -1 - ladder.rim])
+        for rung in ladder.rungs
+        if len(rung.variances) == ladder.n_features
+        and rung.neighbours <= _SOLID_SHARE * ladder.n_points
+    )
+
+
+def _corrected(raw: NDArray[np.float64], n_points: int) -> NDArray[np.float64]:
+    """Likelihood estimates, less the shortfall that they have on boxes of this many points."""
+    return raw / np.maximum(1 - _DISTANCE_BIAS * raw / np.log(n_points), 0.3)
 
 
 def _beyond(values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lowdim.geometry.held_out import principal_directions
+from lowdim.geometry.held_out import NEGLIGIBLE, principal_directions
 
 _ROWS_PER_FEATURE = 5  # with this many, the whole noise covariance can be trusted
+_FEWEST_FEATURES = 16  # fewer cannot tell each other's noise from signal
+_OWN_SHARE, _SHARING_FEATURES = 0.8, 0.9
+_UNEQUAL, _MOST_UNEQUAL = 0.3, 3.0  # logarithms: the typical and the largest departure
 
 
 @dataclass(frozen=True)
@@ -62,3 +65,25 @@ def fit_whitening(noise: NDArray[np.float64], harmless: float = 0.0) -> Whitenin
     return Whitening(
         directions[:, :count], factors, float(bulk + count * levels[count]) / q, complete
     )
+
+
+def level_features(points: NDArray[np.float64]) -> NDArray[np.float64] | None:
+    """(features,) factors that level unequal noise in single views and keep its mean square.
+
+    What the other features cannot predict of a feature is taken for its noise. That is right
+    only if the features share their signal. None if they do not, or the noise is about equal.
+    """
+    n, q = points.shape
+    if q < _FEWEST_FEATURES or n < _ROWS_PER_FEATURE * q:
+        return None
+    covariance = np.cov(points, rowvar=False)
+    values, axes = np.linalg.eigh(covariance)
+    if values[0] < NEGLIGIBLE * values[-1]:
+        return None
+    own = 1 / (axes**2 @ (1 / values))
+    shared = np.mean(own < _OWN_SHARE * np.diag(covariance)) >= _SHARING_FEATURES
+    logs = np.abs(np.log(own / np.median(own)))
+    # A feature far from all the rest more likely holds a signal of its own.
+    if shared and np.median(logs) > _UNEQUAL and logs.max() < _MOST_UNEQUAL:
+        return np.sqrt(own.mean() / own)
+    return None
