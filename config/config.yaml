@@ -120,6 +120,7 @@ sharp_energy:
   partners: 512
   stress_trials: 2000
   radius_ratio: 3
+  shard_trials: 7
   shard_cases: 4
   cases:
     - {name: cantor, law: cantor, ambient: 3, codimension: 1, noise_sd: 0.04, radius: 0.1, points: 900, partners: null}
@@ -202,7 +203,7 @@ ks:
     prefixes: [1000, 6000, 10000]
     test: 64
     design: 128
-    shard_size: 5000
+    shard_size: 2500
     noise_sd: 0.03
     views: 1024
     radius_multiplier: 1.4

@@ -60,7 +60,9 @@ def test_all_pairs_beat_disjoint_pairs_on_the_same_views():
         scored(fits.assign(exact.data_vars))
         for fits in (
             cantor.fit(STREAMS, [sample], [0.08], FIT),
-            sharp_energy.compare(STREAMS, sample, [0.08], FIT, partners=256),
+            sharp_energy.compare(
+                STREAMS, sample, sample["trial"].values, [0.08], FIT, partners=256
+            ),
         )
     )
     assert not (paper["slope_miss"].any() or ours["slope_miss"].any())

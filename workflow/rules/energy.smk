@@ -52,16 +52,22 @@ single_view.report(
 )
 
 sharp_energy = plan.study("sharp_energy")
-sharp_energy_fits = sharp_energy.rule(
+sharp_energy_fit = sharp_energy.rule(
     "sharp_energy_fit", "studies.sharp_energy:compare", mem_mb=600, minutes=10
-).job(
-    "cantor",
-    streams=sharp_energy.streams,
-    sample=cantor_samples[-1],
-    radii=settings.cantor.radii,
-    constants=settings.cantor.fit,
-    partners=settings.sharp_energy.partners,
 )
+cantor_trials = list(range(settings.cantor.trials))
+sharp_energy_fits = [
+    sharp_energy_fit.job(
+        first,
+        streams=sharp_energy.streams,
+        sample=cantor_samples[-1],
+        trials=cantor_trials[first : first + settings.sharp_energy.shard_trials],
+        radii=settings.cantor.radii,
+        constants=settings.cantor.fit,
+        partners=settings.sharp_energy.partners,
+    )
+    for first in cantor_trials[:: settings.sharp_energy.shard_trials]
+]
 sharp_energy_stress = sharp_energy.rule(
     "sharp_energy_stress", "studies.sharp_energy:stress", mem_mb=450, minutes=10
 )

@@ -56,6 +56,8 @@ class SharpEnergyConfig(Section):
     """Independent trials in each cell."""
     radius_ratio: float = Field(gt=1)
     """The coarse radius of a cell over its fine radius."""
+    shard_trials: PositiveInt
+    """Trials of the Cantor control that one job fits."""
     shard_cases: PositiveInt
     """Cells in one job."""
     cases: list[StressCase] = Field(min_length=1)

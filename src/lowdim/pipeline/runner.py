@@ -32,17 +32,19 @@ def run(order: dict[str, Any], key: str) -> None:
         raise PipelineError("The config or the code changed during the run. Run again.")
     root, output, provenance = Path(order["root"]), Path(order["output"]), order["provenance"]
     module, name = provenance["stage"].split(":")
+    # Figures, tables and seeds touch small files only. There dask is a quarter of the job's
+    # time, since xarray imports it whenever it can.
+    uses_dask = not module.startswith(("lowdim.reporting.", "lowdim.pipeline."))
+    if not uses_dask:
+        sys.modules["dask"] = None  # type: ignore[assignment]
     gc.disable()  # imports make many objects and no garbage
     stage = getattr(importlib.import_module(module), name)
-    gc.freeze()
-    gc.enable()
     if (
         bytes_digest(tuple(order["files"])) != order["bytes"]
         and fingerprint(provenance["stage"]).code != provenance["code"]
     ):
         raise PipelineError(f"The code of {module} changed during the run. Run again.")
-    # Figures and tables read slices of small files, where dask would only cost time.
-    opener = partial(_open, root, dask=not module.startswith("lowdim.reporting"))
+    opener = partial(_open, root, dask=uses_dask)
     parameters = inspect.signature(stage, eval_str=True).parameters
     arguments = {}
     for name, value in provenance["arguments"].items():
@@ -50,6 +52,8 @@ def run(order: dict[str, Any], key: str) -> None:
         if opened is value and name in parameters:
             opened = TypeAdapter(parameters[name].annotation).validate_python(value)
         arguments[name] = opened
+    gc.freeze()
+    gc.enable()
     ready = time.process_time()
     provenance["libraries"] = {name: library_version(name) for name in provenance["libraries"]}
     with replacing(output) as path:

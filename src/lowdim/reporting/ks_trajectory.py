@@ -48,7 +48,7 @@ def states(paths: xr.Dataset, cases: list[Case]) -> Figure:
             panel.scatter(*points.T, c=times, s=9, depthshade=False, **colours)
             panel.set(xlim=x, ylim=y, zlim=z)
             panel.set_box_aspect((1, 1, 1), zoom=0.88)
-            panel.locator_params(nbins=3)
+            panel.locator_params(nbins=3, prune="upper")
             panel.tick_params(pad=-3, labelsize=6)
     label_panels(axes, list(first["source"].values), [f"$L={case.length:g}$" for case in cases])
     figure.colorbar(ScalarMappable(**colours), ax=axes, shrink=0.6, aspect=30, label="time $t$")

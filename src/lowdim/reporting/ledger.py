@@ -48,6 +48,8 @@ def write_html(reports: list[Path], output: Path) -> None:
 
 def printed(value: str) -> str:
     """A value of the ledger, such as ``<=1e-05``, as LaTeX with the same digits."""
+    if value == "inf":
+        return latex.number(float(value))
     if not re.fullmatch(r"[-+<=>0-9.e/%]+", value):
         return latex.MISSING if value in ("", "nan") else latex.escape(value)
     value = re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", value)
@@ -81,6 +83,12 @@ def macros(claims: list[Claim]) -> dict[str, str]:
     }
 
 
+def _short(value: str, digits: int) -> str:
+    """A decimal with fewer digits, to fit the page. Counts and fractions stay whole."""
+    is_decimal = re.fullmatch(r"-?\d+\.\d+(e[-+]\d+)?", value)
+    return f"{float(value):.{digits}g}" if is_decimal else value
+
+
 def _rows(claims: list[Claim]) -> str:
     marks = {REPRODUCED: r"\checkmark", DIFFERS: r"\textbf{differs}", NOT_COMPARABLE: "n.c."}
     lines, source = [], ""
@@ -90,6 +98,8 @@ def _rows(claims: list[Claim]) -> str:
             lines.append(
                 rf"\multicolumn{{5}}{{@{{}}l}}{{\ledgerheading{{{latex.escape(source)}}}}} \\*"
             )
-        values = map(printed, (claim.expected, claim.observed, claim.tolerance))
+        values = map(
+            printed, (claim.expected, _short(claim.observed, 7), _short(claim.tolerance, 3))
+        )
         lines.append(latex.table_row([latex.escape(claim.note), *values, marks[claim.verdict]]))
     return "\n".join(lines)

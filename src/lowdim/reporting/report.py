@@ -132,7 +132,7 @@ class Report:
             middle = float(printed or centre)
             half = abs(middle) * float(width[:-1]) / 100 if width.endswith("%") else float(width)
             holds = abs(float(observed) - middle) <= half
-            self._judge(row, _digits(observed), half, holds, expected=printed or f"{middle:.4g}")
+            self._judge(row, _digits(observed), half, holds, expected=printed or f"{middle:.6g}")
         return self._cell(name, latex.number(observed, spec))
 
     def target(self, name: str, observed: Any, *, spec: str = ".3g") -> str:
@@ -187,7 +187,7 @@ class Report:
         note = row.what if holds or not row.cause else f"{row.what}; {row.cause}"
         verdict = REPRODUCED if holds else DIFFERS
         self.judged[row.id] = Claim(
-            row.id, row.source, expected or row.value, observed, f"{tolerance:.3g}", verdict, note
+            row.id, row.source, expected or row.value, observed, f"{tolerance:.6g}", verdict, note
         )
 
     def _cell(self, name: str, ours: str, *, beside: bool = True) -> str:
@@ -202,7 +202,7 @@ class Report:
 
 def _digits(value: Any) -> str:
     value = float(value)
-    return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.7g}"
+    return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.12g}"
 
 
 def _unjudged(row: Published, observed: str, why: str) -> Claim:

@@ -32,8 +32,12 @@ def quote_settings(report: Report, section: Section, prefix: str = "") -> None:
 
 def mark_sweep(panel: Axes, values: ArrayLike) -> None:
     """A logarithmic x axis with its ticks at the swept values, thinned if there are many."""
-    swept = np.asarray(values)
-    ticks = np.unique(swept[np.linspace(0, len(swept) - 1, MOST_TICKS).round().astype(int)])
+    swept = np.unique(values).tolist()
+    least_ratio = (swept[-1] / swept[0]) ** (1 / MOST_TICKS)
+    ticks = swept[:1]
+    for value in swept[1:]:
+        if value >= least_ratio * ticks[-1]:
+            ticks.append(value)
     panel.set_xscale("log")
     panel.set_xticks(ticks, [f"{tick:,.10g}" for tick in ticks])
     panel.set_xticks([], minor=True)

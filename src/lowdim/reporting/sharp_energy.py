@@ -14,12 +14,12 @@ from lowdim.reporting.scores import finite, misses
 from lowdim.reporting.style import legend_below, panels, series
 
 
-def gains(ours: xr.Dataset, paper: xr.Dataset, reference: xr.Dataset) -> Figure:
+def gains(ours: list[xr.Dataset], paper: xr.Dataset, reference: xr.Dataset) -> Figure:
     """Width and error of the slope, by disjoint pairs and by all pairs of the same views."""
     methods = dict(zip(["Theorem 4", "all pairs"], _both(ours, paper, reference), strict=True))
-    radii = ours["radius"].values
-    figure, axes = panels(2, ours.sizes["noise_sd"], height=3.3, sharex=True, sharey="row")
-    for column, noise_sd in zip(axes.T, ours["noise_sd"].values, strict=True):
+    radii, levels = ours[0]["radius"].values, ours[0]["noise_sd"].values
+    figure, axes = panels(2, len(levels), height=3.3, sharex=True, sharey="row")
+    for column, noise_sd in zip(axes.T, levels, strict=True):
         for index, (label, fits) in enumerate(methods.items()):
             level = fits.sel(noise_sd=noise_sd)
             column[0].loglog(radii, level["width"].median("trial"), **series(index), label=label)
@@ -36,7 +36,7 @@ def gains(ours: xr.Dataset, paper: xr.Dataset, reference: xr.Dataset) -> Figure:
 
 def report(
     report: Report,
-    ours: xr.Dataset,
+    ours: list[xr.Dataset],
     paper: xr.Dataset,
     reference: xr.Dataset,
     stress: list[xr.Dataset],
@@ -49,7 +49,10 @@ def report(
     return report
 
 
-def _both(ours: xr.Dataset, paper: xr.Dataset, truth: xr.Dataset) -> tuple[xr.Dataset, xr.Dataset]:
+def _both(
+    shards: list[xr.Dataset], paper: xr.Dataset, truth: xr.Dataset
+) -> tuple[xr.Dataset, xr.Dataset]:
+    ours = xr.concat(shards, "trial", coords="minimal", compat="override")
     paper = paper.sel(size=int(ours["size"]))
     return scored(paper.assign(truth.data_vars)), scored(ours.assign(truth.data_vars))
 

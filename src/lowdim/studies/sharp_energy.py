@@ -20,11 +20,16 @@ from lowdim.systems.views import averaged_views, calibration_scatter
 
 
 def compare(
-    streams: Streams, sample: xr.Dataset, radii: list[float], constants: EnergyFit, partners: int
+    streams: Streams,
+    sample: xr.Dataset,
+    trials: list[int],
+    radii: list[float],
+    constants: EnergyFit,
+    partners: int,
 ) -> xr.Dataset:
     """Fit the views that the paper's method was given, under its premise and its budgets."""
     pairs, records = radius_pairs(radii), []
-    trials, levels = sample["trial"].values, sample["noise_sd"].values
+    levels = sample["noise_sd"].values
     for trial in trials:
         for level, views in zip(levels, sample["views"][trial].values, strict=True):
             rng = streams.generator("partners", level, trial)
