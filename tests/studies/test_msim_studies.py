@@ -75,7 +75,7 @@ def test_impossible_settings_are_refused():
     sizes = {"depth": 2, "widths": [4, 8], "repeats": 2}
     with pytest.raises(ValidationError, match="no even chaos"):
         Chaos(shift=0, order=2, **sizes)
-    with pytest.raises(ValidationError, match="must increase"):
+    with pytest.raises(ValidationError, match="must strictly increase"):
         Sizes(**sizes | {"widths": [8, 8]})
     variant = {"objective": "linear", "shift": 0, "depths": [3]}
     with pytest.raises(ValidationError, match="depth 3"):
