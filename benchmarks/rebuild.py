@@ -2,7 +2,8 @@
 
     ./run python benchmarks/rebuild.py results/paper
 
-Job times and memory come from Snakemake's benchmark files, start-up times from the logs.
+Memory comes from Snakemake's benchmark files. CPU times come from the logs, because the wall
+times in those files swell when jobs outnumber cores.
 The wall times are computed, by scheduling the measured jobs on the manifest's DAG.
 """
 
@@ -25,12 +26,12 @@ def measured_jobs(root: Path) -> pd.DataFrame:
         stem = "arxiv" if name == "arxiv.tar.gz" else Path(name).stem
         job = f"{recipe['rule']}/{stem}"
         benchmark = pd.read_csv(root / f"benchmarks/{job}.tsv", sep="\t").iloc[0]
-        start = re.search(r"([\d.]+) of them to start", (root / f"logs/{job}.log").read_text())
+        times = re.search(r"([\d.]+) CPU s, ([\d.]+) of", (root / f"logs/{job}.log").read_text())
         rows[name] = {
             "rule": recipe["rule"],
             "inputs": recipe["inputs"],
-            "seconds": benchmark["s"],
-            "start": float(start[1]),
+            "seconds": float(times[1]),
+            "start": float(times[2]),
             "mb": benchmark["max_rss"],
         }
     return pd.DataFrame.from_dict(rows, orient="index")

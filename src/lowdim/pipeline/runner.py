@@ -9,6 +9,7 @@ import gc
 import importlib
 import inspect
 import json
+import os
 import shutil
 import sys
 import time
@@ -69,7 +70,8 @@ def run(order: dict[str, Any], key: str) -> None:
             raise PipelineError(
                 f"The disk is full, so {output} was not written. Free some space and run again."
             ) from error
-    print(f"{output}: {time.process_time():.2f} CPU s, {ready:.2f} of them to start")
+    used = sum(os.times()[:4])  # with child processes
+    print(f"{output}: {used:.2f} CPU s, {ready:.2f} of them to start")
 
 
 def _resolve(value: Any, opener: Callable[[dict[str, str]], Any]) -> Any:
