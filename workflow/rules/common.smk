@@ -1,5 +1,6 @@
 # Shared by the other files here: the checked `settings`, the `plan` and a few helpers.
 import csv
+import gc
 import os
 import shutil
 import sys
@@ -8,6 +9,9 @@ from pathlib import Path
 
 from snakemake.common.configfile import load_configfile
 from snakemake.settings.types import DeploymentMethod
+
+# Fingerprints hold many syntax trees, which the collector would scan again and again.
+gc.set_threshold(200_000)
 
 # Jobs run this checkout's code, on this interpreter unless conda gives them another.
 sys.path.insert(0, str(Path("src").resolve()))
