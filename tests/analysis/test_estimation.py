@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import dask.array as da
@@ -7,6 +8,7 @@ import pytest
 import xarray as xr
 from matplotlib.figure import Figure
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import lowdim
 from lowdim.analysis import cloud, sample
@@ -116,11 +118,58 @@ def test_noise_that_hides_everything_gives_no_answer():
     assert "fill all their features" in lowdim.estimate(noisy(1e-3 * PATCH, 1)).notes[0]
 
 
-def test_declared_noise_decides_whether_a_thin_slab_is_thick():
+@pytest.mark.parametrize("law", ["uniform", "normal"])
+@pytest.mark.parametrize("sides", [(2, 1), (3, 1), (5, 1), (3, 2, 1), (1, 1, 0.5), (4, 3, 2, 1, 1)])
+def test_the_short_sides_of_a_solid_count(law, sides):
+    q = len(sides)
+    result = lowdim.estimate(rotated(getattr(generator(), law)(size=(2000, q)) * sides, q))
+    assert (result.dimension, result.noise_sd) == (q, None)
+    assert result.radius_range[0] <= result.radius <= result.radius_range[1]
+
+
+def test_a_thin_side_counts_if_it_has_edges_or_the_data_are_declared_exact():
+    assert lowdim.estimate(generator().uniform(size=(2000, 3)) * [1, 1, 0.1]).dimension == 3
+    pancake = generator().normal(size=(2000, 3)) * [1, 1, 0.1]
+    assert lowdim.estimate(pancake).dimension == 2
+    assert lowdim.estimate(pancake, noise_sd=0).dimension == 3
+
+
+def test_exact_data_keep_the_last_of_many_unequal_sides():
+    box = generator().uniform(size=(2000, 8)) * np.arange(1, 9)
+    assert lowdim.estimate(box, noise_sd=0).dimension == 8
+
+
+def test_declared_noise_is_not_counted_as_a_side():
     slab = generator().uniform(size=(2000, 3)) * [1, 1, 0.1]
-    assert lowdim.estimate(slab, noise_sd=0).dimension == 3
     assert lowdim.estimate(slab, noise_sd=0.03).dimension == 2
-    assert "taken for noise" in lowdim.estimate(slab).notes[0]
+
+
+@pytest.mark.parametrize("law", ["uniform", "normal"])
+@pytest.mark.parametrize("q", [3, 4, 30])
+def test_gaussian_noise_on_a_plane_is_noise_and_a_note_says_so(law, q):
+    plane = getattr(generator(), law)(size=(2000, 2))
+    result = lowdim.estimate(noisy(rotated(plane, q), 0.2 * plane.std() * np.sqrt(2 / q)))
+    assert result.dimension == 2
+    assert any("taken for noise" in note and "noise_sd=0" in note for note in result.notes)
+    assert not any("taken for" in note for note in lowdim.estimate(rotated(plane, q)).notes)
+
+
+def test_the_bends_of_a_long_noisy_curve_are_not_sides():
+    along = generator().uniform(0, 20, 2000)
+    for curve in (np.c_[along, np.sin(along)], sphere(2000, 1) * [3, 1]):
+        assert lowdim.estimate(noisy(curve, 0.1)).dimension == 1
+
+
+def test_a_verb_runs_on_one_blas_thread_and_gives_the_others_back():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen = set()
+    with threadpool_limits(2, "blas"):
+        for verb in (lowdim.estimate, lowdim.denoise, lowdim.correlation):
+            verb(PATCH, progress=lambda *_: seen.update(threads()))
+            assert "noise_sd" in inspect.signature(verb).parameters
+        assert (seen, threads()) == ({1}, {2})
 
 
 def test_anisotropic_noise_is_whitened():

@@ -26,6 +26,7 @@ from lowdim.analysis.estimation import estimate
 from lowdim.analysis.inputs import as_sample, load_for_distances
 from lowdim.analysis.options import require_number, require_risk, require_whole
 from lowdim.analysis.sample import Progress, Sample
+from lowdim.analysis.threads import one_blas_thread
 from lowdim.geometry.abstention import Abstention, Reason
 from lowdim.geometry.local_class import LocalClass
 from lowdim.geometry.localisation import distances_from
@@ -38,6 +39,7 @@ _ESTIMABLE = 50
 _CURABLE = (Reason.UNRESOLVED, Reason.TOO_FEW_POINTS, Reason.SEVERAL_CANDIDATES)
 
 
+@one_blas_thread
 def certify(
     data: Any,
     *,

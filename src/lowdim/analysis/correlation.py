@@ -35,6 +35,7 @@ from lowdim.analysis.scaling_range import (
     slope_between,
 )
 from lowdim.analysis.series import decorrelation_lag, delay_embedding
+from lowdim.analysis.threads import one_blas_thread
 from lowdim.geometry.abstention import Abstention
 from lowdim.geometry.energy import EnergyIntervals
 from lowdim.geometry.noise import NoiseInterval, chi_square_interval
@@ -102,6 +103,7 @@ class _Answer:
     notes: tuple[str, ...] = ()
 
 
+@one_blas_thread
 def correlation(
     data: Any,
     *,

@@ -16,6 +16,7 @@ from lowdim.analysis.inputs import as_sample
 from lowdim.analysis.noise_model import NoiseModel, NoiseSource, check_noise_sd, model_noise
 from lowdim.analysis.results import BULK, Result, label_coordinate
 from lowdim.analysis.sample import Progress, Sample
+from lowdim.analysis.threads import one_blas_thread
 from lowdim.geometry.denoise import denoise as denoise_points
 from lowdim.geometry.held_out import principal_directions
 
@@ -111,6 +112,7 @@ def _local_spreads(patches: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.median(singular[:, : _PATCH_POINTS // 2], axis=0) / np.sqrt(_PATCH_POINTS - 1)
 
 
+@one_blas_thread
 def denoise(
     data: Any,
     *,

@@ -11,21 +11,25 @@ from lowdim.analysis.estimate_result import Estimate, Scales
 from lowdim.analysis.inputs import as_sample
 from lowdim.analysis.noise_model import check_noise_sd
 from lowdim.analysis.sample import Progress, Sample
+from lowdim.analysis.threads import one_blas_thread
 from lowdim.geometry.ladder import ANCHORS, Ladder, measure_ladder, refine_ladder, within_clusters
 from lowdim.geometry.noise_floor import left_over_variance, noise_floor
 from lowdim.geometry.steps import (
     CLEAR_STEP,
     Reading,
     corrected_distance_dimension,
+    fine_scales_fill,
     read_dimension,
     step_ratios,
 )
+from lowdim.geometry.thickness import count_sides
 
 _SEED = 0  # anchors and splits are random, but the same data always give the same answer
 _NO_STEP = 1.3
 _POINTWISE_BATCH = 10_000
 
 
+@one_blas_thread
 def estimate(
     data: Any,
     *,
@@ -74,6 +78,11 @@ def estimate(
     if noise.variance is not None and noise.reliable:
         known = (np.sqrt(noise.variance) / cloud.unit) ** 2
     reading = read_dimension(ladder, known)
+    clustered = len(ladder.rungs) < len(whole.rungs)
+    if not clustered:
+        sides = count_sides(cloud.pilot, ladder, reading.dimension, known, rng)
+        if sides > reading.dimension:
+            reading = read_dimension(ladder, known, sides)
     reason = _why_no_answer(ladder, known)
     run = _agreeing_rungs(reading)
     step = float(step_ratios(ladder, reading.dimension)[reading.rung])
@@ -91,7 +100,7 @@ def estimate(
         view_sd = float(np.sqrt(left_over)) * cloud.unit
     scales = _scales(ladder, reading, cloud.unit)
     cautions = [] if reason else _cautions(ladder, reading, known, left_over, cloud.unit)
-    if len(ladder.rungs) < len(whole.rungs):
+    if clustered:
         cautions.append(
             f"The points fall into separate clusters beyond radius {scales.radius[-1]:.3g}; "
             "the answer is the dimension within a cluster."
@@ -165,7 +174,6 @@ def _cautions(
     """What limits this answer."""
     d, notes = reading.dimension, []
     finest = ladder.rungs[_agreeing_rungs(reading)[0]]
-    variance = left_over if known is None else known
     if d == ladder.n_features:
         if known is None:
             notes.append(
@@ -179,12 +187,20 @@ def _cautions(
             f"near neighbours, which noise inflates, suggest "
             f"{corrected_distance_dimension(ladder):.0f}."
         )
-    if variance and ladder.rungs[0].variances[0] < 5 * variance:
-        # A direction shows once its variance is about that of the noise.
-        source = "Noise" if known is not None else "What was taken for noise"
+    if known is None and fine_scales_fill(ladder, d):
+        cause = (
+            f"noise of sd {np.sqrt(left_over) * unit:.2g}" if left_over else "noise or curvature"
+        )
         notes.append(
-            f"{source} hides the finest scales: a direction along which the points spread "
-            f"less than about {np.sqrt(variance) * unit:.2g} (sd) is not counted."
+            f"At the finest scales the points fill more than {d} direction{'s' * (d > 1)}. The "
+            f"others were taken for {cause}; if the data are exact, noise_sd=0 counts those "
+            "that are not curvature."
+        )
+    if known and ladder.rungs[0].variances[0] < 5 * known:
+        # A direction shows once its variance is about that of the noise.
+        notes.append(
+            "Noise hides the finest scales: a direction along which the points spread "
+            f"less than about {np.sqrt(known) * unit:.2g} (sd) is not counted."
         )
     if known and ladder.rungs[-1].variances.min() < known / 2:
         notes.append("The points vary less than this noise would make them; it is overstated.")

@@ -27,6 +27,7 @@ WEIGHTS = {
     "filling": 8.3,  # with unknown noise, d = q has only the lack of any step to show
 }
 CLEAR_STEP = 2.0  # a ratio of variances
+_FILLED_STEP = 5.0  # likewise: below it, the next direction is not thin
 _CHANCE_STEP = 0.1  # a logarithm
 _SOLID_STEP, _SOLID_SHARE = 1.6, 0.4  # a solid shows no such ratio in such a share of its points
 _ABOVE_NOISE = 1.5  # a ratio of variances
@@ -73,6 +74,12 @@ def step_ratios(ladder: Ladder, dimension: int) -> NDArray[np.float64]:
     )
 
 
+def fine_scales_fill(ladder: Ladder, dimension: int) -> bool:
+    """Whether the finest rung that resolves one direction more has points along it too."""
+    steps = step_ratios(ladder, dimension)
+    return bool(np.any(steps[~np.isnan(steps)][:1] < _FILLED_STEP))
+
+
 def corrected_distance_dimension(ladder: Ladder) -> float:
     """The dimension from the distances between neighbours, in all features."""
     return float(_corrected(np.array(ladder.distance_dimension), ladder.n_points))
@@ -110,7 +117,7 @@ def list_candidates(ladder: Ladder, noise_variance: float | None) -> Candidates:
     # is to bound d from above, and held to the directions above the noise when from below.
     projected = ladder.projected_dimensions
     within = np.interp(_PROJECTION * dimensions, np.arange(len(projected)) + 1, projected)
-    above_noise = np.sum(ladder.rungs[-1].variances > _ABOVE_NOISE * floor)
+    above_noise = int(np.sum(ladder.rungs[-1].variances > _ABOVE_NOISE * floor))
     least = min(corrected_distance_dimension(ladder), max(above_noise, 1))
     filling = (dimensions == ladder.n_features) & (noise_variance is None and _is_solid(ladder))
     signs = {
@@ -128,11 +135,11 @@ def list_candidates(ladder: Ladder, noise_variance: float | None) -> Candidates:
     return Candidates(rungs[valid], dimensions[valid], table, credible[valid])
 
 
-def read_dimension(ladder: Ladder, noise_variance: float | None) -> Reading:
-    """Score the candidates and take the best."""
+def read_dimension(ladder: Ladder, noise_variance: float | None, sides: int = 0) -> Reading:
+    """Score the candidates and take the best, or the best of dimension `sides` if that is known."""
     candidates = list_candidates(ladder, noise_variance)
     scores = candidates.signs @ np.array(list(WEIGHTS.values()))
-    ranking = np.lexsort((-scores, ~candidates.credible))
+    ranking = np.lexsort((-scores, ~candidates.credible, candidates.dimensions != sides))
     rungs, dimensions = candidates.rungs[ranking], candidates.dimensions[ranking]
     by_rung = dimensions[np.unique(rungs, return_index=True)[1]]
     longest = len(ladder.rungs[-1].variances)
@@ -141,6 +148,7 @@ def read_dimension(ladder: Ladder, noise_variance: float | None) -> Reading:
         cut_short = len(rung.variances) < min(longest, 3 * dimensions[0]) and row != rungs[0]
         if cut_short and step_ratios(ladder, dimension)[row] < CLEAR_STEP:
             by_rung[row] = 0
+    by_rung[by_rung < sides] = 0
     return Reading(int(dimensions[0]), int(rungs[0]), by_rung)
 
 
