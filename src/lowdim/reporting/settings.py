@@ -33,7 +33,7 @@ def quote_settings(report: Report, section: Section, prefix: str = "") -> None:
 def mark_sweep(panel: Axes, values: ArrayLike) -> None:
     """A logarithmic x axis with its ticks at the swept values, thinned if there are many."""
     swept = np.unique(values).tolist()
-    least_ratio = (swept[-1] / swept[0]) ** (1 / MOST_TICKS)
+    least_ratio = (swept[-1] / swept[0]) ** (1 / (MOST_TICKS - 0.5))
     ticks = swept[:1]
     for value in swept[1:]:
         if value >= least_ratio * ticks[-1]:
