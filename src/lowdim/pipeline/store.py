@@ -5,12 +5,16 @@ import math
 from pathlib import Path
 from typing import Any
 
+import netCDF4
 import xarray as xr
 
 from lowdim.pipeline.errors import PipelineError
 
 FORMAT_VERSION = 1
 CHUNK_BYTES = 2**22
+# Every open variable has a cache of its own, by default large enough to hold a whole shard.
+# A job that streams many shards would end up holding them all.
+netCDF4.set_chunk_cache(size=CHUNK_BYTES)
 
 
 def write(dataset: xr.Dataset, path: Path, provenance: dict[str, Any]) -> None:
